@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.24)
+project(croupier VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+
+option(CROUPIER_TESTS "Build the C++ tests" OFF)
+
+include(cmake/dependencies.cmake)
+include(cmake/toolchain.cmake)
+
+file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS src/*.cc)
+list(FILTER engine_sources EXCLUDE REGEX "/src/cli/")
+add_library(croupier_engine STATIC ${engine_sources})
+target_include_directories(croupier_engine PUBLIC src)
+target_compile_definitions(croupier_engine PUBLIC CROUPIER_VERSION="${PROJECT_VERSION}")
+target_link_libraries(croupier_engine
+  PUBLIC croupier_arrow fmt::fmt Threads::Threads nlohmann_json::nlohmann_json
+  PRIVATE hwy::hwy taocpp::pegtl croupier_xxhash ${CMAKE_DL_LIBS})
+
+# Only the folders with per-row loops repay the compile time of -O3.
+set(kernel_sources ${engine_sources})
+list(FILTER kernel_sources INCLUDE REGEX "/src/(columns|partition|shuffle|parquet|operators)/")
+set_source_files_properties(${kernel_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cc)
+add_executable(croupier ${cli_sources})
+target_compile_options(croupier PRIVATE -O1)
+target_link_libraries(croupier PRIVATE croupier_engine CLI11::CLI11)
+
+if(CROUPIER_TESTS)
+  add_subdirectory(tests)
+endif()

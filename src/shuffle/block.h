@@ -1,0 +1,45 @@
+// The block format, in which rows are spilled and sent between executors. docs/formats.md describes it.
+// A block carries its own length and checksum but no schema, so blocks can be concatenated in any order.
+#pragma once
+
+#include <arrow/util/type_fwd.h>
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "base/pool_array.h"
+#include "base/status.h"
+#include "columns/batch.h"
+
+namespace croupier {
+
+enum class BlockCodec : uint8_t { kNone, kLz4, kZstd, kSnappy };
+Result<BlockCodec> ParseBlockCodec(std::string_view name);
+
+// Whether a block holds the dictionary entries that it uses, or only codes, for a reader that has the
+// dictionaries.
+enum class BlockDictionaries { kSelfContained, kShared };
+
+// Used by one thread. It learns which columns repay compression, so keep one for many blocks.
+class BlockWriter {
+ public:
+  BlockWriter(BlockCodec codec, BlockDictionaries dictionaries);
+  ~BlockWriter();
+
+  // Appends one block to `out`.
+  Status Write(const Batch& batch, PoolArray<uint8_t>& out);
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+// Reads the block at the start of `bytes` and advances past it. Damaged input gives an error.
+// `shared_dictionaries` is empty, or has an entry per column, which is null for columns never encoded.
+Result<Batch> ReadBlock(std::span<const uint8_t>& bytes, const arrow::Schema& schema,
+                        std::span<const Column> shared_dictionaries = {});
+
+}  // namespace croupier

@@ -1,0 +1,8 @@
+croupier_dependency(GTest https://github.com/google/googletest v1.12.1)
+
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS cpp/*.cc)
+add_executable(croupier_tests ${test_sources})
+target_include_directories(croupier_tests PRIVATE cpp)
+target_compile_options(croupier_tests PRIVATE -O0)
+target_link_libraries(croupier_tests PRIVATE croupier_engine GTest::gmock GTest::gtest_main)
+set_target_properties(croupier_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
