@@ -19,6 +19,25 @@ croupier_dependency(CLI11 https://github.com/CLIUtils/CLI11 v2.1.2)
 croupier_dependency(nlohmann_json https://github.com/nlohmann/json v3.11.2)
 croupier_dependency(pegtl https://github.com/taocpp/PEGTL 3.2.7)
 
+# The same for a library whose system package has no CMake description. `target` is its source's name for it.
+macro(croupier_plain_dependency name target repository tag)
+  find_library(${name}_LIBRARY ${name})
+  if(${name}_LIBRARY)
+    add_library(${target} UNKNOWN IMPORTED)
+    set_target_properties(${target} PROPERTIES IMPORTED_LOCATION ${${name}_LIBRARY})
+  else()
+    FetchContent_Declare(${name} GIT_REPOSITORY ${repository} GIT_TAG ${tag} GIT_SHALLOW ON)
+    FetchContent_MakeAvailable(${name})
+  endif()
+endmacro()
+
+foreach(unwanted BUILD_TOOLS BUILD_EXAMPLES BUILD_TESTING PCRE2_BUILD_TESTS PCRE2_BUILD_PCRE2GREP)
+  set(${unwanted} OFF CACHE BOOL "")
+endforeach()
+set(PCRE2_SUPPORT_JIT ON CACHE BOOL "")
+croupier_plain_dependency(cctz cctz::cctz https://github.com/google/cctz v2.3)
+croupier_plain_dependency(pcre2-8 pcre2-8-static https://github.com/PCRE2Project/pcre2 pcre2-10.42)
+
 # Arrow comes from the pyarrow wheel, whose libraries need nothing else installed.
 set(CROUPIER_ARROW_DIR "" CACHE PATH "The pyarrow package folder; ./dev installs one")
 if(NOT EXISTS "${CROUPIER_ARROW_DIR}/include/arrow/api.h")

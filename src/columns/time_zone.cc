@@ -1,0 +1,118 @@
+#include "columns/time_zone.h"
+
+#include <cctz/time_zone.h>
+
+#include <algorithm>
+#include <optional>
+#include <string_view>
+
+#include "columns/calendar.h"
+
+namespace croupier {
+
+struct TimeZone::Region {
+  cctz::time_zone zone;
+
+  int32_t OffsetAt(int64_t utc_seconds) const {
+    return zone.lookup(cctz::time_point<cctz::seconds>(cctz::seconds(utc_seconds))).offset;
+  }
+};
+
+namespace {
+
+// Java's ZoneId.SHORT_IDS, which Spark accepts.
+constexpr std::pair<std::string_view, std::string_view> kShortNames[] = {
+    {"ACT", "Australia/Darwin"}, {"AET", "Australia/Sydney"}, {"AGT", "America/Argentina/Buenos_Aires"},
+    {"ART", "Africa/Cairo"}, {"AST", "America/Anchorage"}, {"BET", "America/Sao_Paulo"},
+    {"BST", "Asia/Dhaka"}, {"CAT", "Africa/Harare"}, {"CNT", "America/St_Johns"},
+    {"CST", "America/Chicago"}, {"CTT", "Asia/Shanghai"}, {"EAT", "Africa/Addis_Ababa"},
+    {"ECT", "Europe/Paris"}, {"EST", "-05:00"}, {"HST", "-10:00"}, {"IET", "America/Indiana/Indianapolis"},
+    {"IST", "Asia/Kolkata"}, {"JST", "Asia/Tokyo"}, {"MIT", "Pacific/Apia"}, {"MST", "-07:00"},
+    {"NET", "Asia/Yerevan"}, {"NST", "Pacific/Auckland"}, {"PLT", "Asia/Karachi"},
+    {"PNT", "America/Phoenix"}, {"PRT", "America/Puerto_Rico"}, {"PST", "America/Los_Angeles"},
+    {"SST", "Pacific/Guadalcanal"}, {"VST", "Asia/Ho_Chi_Minh"}, {"Etc/UTC", "UTC"}, {"Z", "UTC"}};
+
+// "UTC", "+8", "-0330", "GMT+5:30", "+01:02:03".
+std::optional<int64_t> ParseOffset(std::string_view text) {
+  for (const std::string_view prefix : {"UTC", "GMT", "UT"}) {
+    if (text == prefix) return 0;
+    if (text.starts_with(prefix)) {
+      text.remove_prefix(prefix.size());
+      break;
+    }
+  }
+  if (text.size() < 2 || (text[0] != '+' && text[0] != '-')) return std::nullopt;
+  const int sign = text[0] == '-' ? -1 : 1;
+  text.remove_prefix(1);
+  const bool has_colons = text.find(':') != std::string_view::npos;
+  if (!has_colons && text.size() > 1 && text.size() % 2 != 0) return std::nullopt;
+
+  int64_t seconds = 0;
+  for (int64_t unit = 3600; unit > 0 && !text.empty(); unit /= 60) {
+    if (has_colons && unit < 3600 && text[0] == ':') text.remove_prefix(1);
+    const std::string_view digits = text.substr(0, has_colons ? text.find(':') : 2);
+    if (digits.empty() || digits.size() > 2 || digits.find_first_not_of("0123456789") != std::string::npos) {
+      return std::nullopt;
+    }
+    const int value = std::stoi(std::string(digits));
+    if (value > 59) return std::nullopt;
+    seconds += value * unit;
+    text.remove_prefix(digits.size());
+  }
+  if (!text.empty() || seconds > 18 * 3600) return std::nullopt;
+  return sign * seconds;
+}
+
+// The library takes a name for a path, and names come from data too.
+bool IsRegionName(std::string_view name) {
+  return !name.empty() && name[0] >= 'A' && name[0] <= 'Z' && std::ranges::all_of(name, [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '/' || c == '_' || c == '+' || c == '-';
+  });
+}
+
+}  // namespace
+
+Result<TimeZone> TimeZone::Find(const std::string& name) {
+  std::string_view full_name = name;
+  for (const auto& [short_name, meaning] : kShortNames) {
+    if (name == short_name) full_name = meaning;
+  }
+  TimeZone found;
+  if (const auto offset = ParseOffset(full_name)) {
+    found.fixed_offset_ = *offset;
+    return found;
+  }
+  Region region;
+  if (!IsRegionName(full_name) || !cctz::load_time_zone(std::string(full_name), &region.zone)) {
+    return UsageError("unknown time zone '" + name +
+                      "'; give a region such as Europe/Paris, UTC, or an offset such as +05:30");
+  }
+  found.region_ = std::make_shared<const Region>(region);
+  return found;
+}
+
+const TimeZone::SteadyDay& TimeZone::LookUpDay(int64_t seconds) {
+  days_.resize(kCachedDays);
+  const int64_t day = FloorDiv(seconds, kSecondsPerDay);
+  SteadyDay& entry = days_[static_cast<uint64_t>(day) % kCachedDays];
+  if (entry.day != day) {
+    // No zone has changed its offset and changed it back within three days.
+    const int32_t offset = region_->OffsetAt((day - 1) * kSecondsPerDay);
+    entry = {day, offset, offset == region_->OffsetAt((day + 2) * kSecondsPerDay)};
+  }
+  return entry;
+}
+
+int64_t TimeZone::RegionOffsetAt(int64_t utc_seconds) {
+  const SteadyDay& day = LookUpDay(utc_seconds);
+  return day.steady ? day.offset : region_->OffsetAt(utc_seconds);
+}
+
+int64_t TimeZone::RegionOffsetOfLocal(int64_t local_seconds) {
+  const SteadyDay& day = LookUpDay(local_seconds);
+  if (day.steady) return day.offset;
+  const auto instant = region_->zone.lookup(cctz::civil_second() + local_seconds).pre;
+  return local_seconds - instant.time_since_epoch().count();
+}
+
+}  // namespace croupier
