@@ -20,13 +20,25 @@ bool IsWordCharacter(char c) { return std::isalnum(static_cast<unsigned char>(c)
 // The first name of each type is the one that Spark prints.
 const std::vector<std::pair<std::string_view, TypePtr>>& PlainTypes() {
   static const std::vector<std::pair<std::string_view, TypePtr>> types = {
-      {"BOOLEAN", arrow::boolean()}, {"TINYINT", arrow::int8()}, {"BYTE", arrow::int8()},
-      {"SMALLINT", arrow::int16()}, {"SHORT", arrow::int16()}, {"INT", arrow::int32()},
-      {"INTEGER", arrow::int32()}, {"BIGINT", arrow::int64()}, {"LONG", arrow::int64()},
-      {"FLOAT", arrow::float32()}, {"REAL", arrow::float32()}, {"DOUBLE", arrow::float64()},
-      {"STRING", arrow::utf8()}, {"BINARY", arrow::binary()}, {"DATE", arrow::date32()},
-      {"TIMESTAMP", TimestampType()}, {"TIMESTAMP_LTZ", TimestampType()},
-      {"TIMESTAMP_NTZ", TimestampNtzType()}, {"VOID", arrow::null()}};
+      {"BOOLEAN", arrow::boolean()},
+      {"TINYINT", arrow::int8()},
+      {"BYTE", arrow::int8()},
+      {"SMALLINT", arrow::int16()},
+      {"SHORT", arrow::int16()},
+      {"INT", arrow::int32()},
+      {"INTEGER", arrow::int32()},
+      {"BIGINT", arrow::int64()},
+      {"LONG", arrow::int64()},
+      {"FLOAT", arrow::float32()},
+      {"REAL", arrow::float32()},
+      {"DOUBLE", arrow::float64()},
+      {"STRING", arrow::utf8()},
+      {"BINARY", arrow::binary()},
+      {"DATE", arrow::date32()},
+      {"TIMESTAMP", TimestampType()},
+      {"TIMESTAMP_LTZ", TimestampType()},
+      {"TIMESTAMP_NTZ", TimestampNtzType()},
+      {"VOID", arrow::null()}};
   return types;
 }
 
@@ -87,7 +99,8 @@ class DdlParser {
       ++position_;
     }
     const std::string_view rest = text_.substr(position_);
-    return rest.substr(0, std::max<size_t>(1, std::ranges::find_if_not(rest, IsWordCharacter) - rest.begin()));
+    return rest.substr(0,
+                       std::max<size_t>(1, std::ranges::find_if_not(rest, IsWordCharacter) - rest.begin()));
   }
 
   bool Accept(std::string_view token) {
@@ -154,7 +167,8 @@ class DdlParser {
   Result<TypePtr> ReadInterval() {
     ARROW_ASSIGN_OR_RAISE(const IntervalField first, ReadIntervalField(0, IntervalField::kSecond));
     if (!Accept("TO")) return IntervalType({first, first});
-    const IntervalField finest = first <= IntervalField::kMonth ? IntervalField::kMonth : IntervalField::kSecond;
+    const IntervalField finest =
+        first <= IntervalField::kMonth ? IntervalField::kMonth : IntervalField::kSecond;
     ARROW_ASSIGN_OR_RAISE(const IntervalField last, ReadIntervalField(static_cast<int>(first) + 1, finest));
     return IntervalType({first, last});
   }
@@ -174,7 +188,8 @@ std::string SparkTypeName(const arrow::DataType& type) {
     case Type::DECIMAL64:
     case Type::DECIMAL128:
     case Type::DECIMAL256:
-      return "DECIMAL(" + std::to_string(DigitsOf(type).precision) + "," + std::to_string(DigitsOf(type).scale) + ")";
+      return "DECIMAL(" + std::to_string(DigitsOf(type).precision) + "," +
+             std::to_string(DigitsOf(type).scale) + ")";
     case Type::INTERVAL_MONTHS:
     case Type::DURATION:
       return "INTERVAL " + IntervalFieldsName(FieldsOf(type));
@@ -184,7 +199,8 @@ std::string SparkTypeName(const arrow::DataType& type) {
     case Type::LIST:
       return "ARRAY<" + name_of_field(type, 0) + ">";
     case Type::MAP:
-      return "MAP<" + name_of_field(*type.field(0)->type(), 0) + ", " + name_of_field(*type.field(0)->type(), 1) + ">";
+      return "MAP<" + name_of_field(*type.field(0)->type(), 0) + ", " +
+             name_of_field(*type.field(0)->type(), 1) + ">";
     case Type::STRUCT: {
       std::string name = "STRUCT<";
       for (int i = 0; i < type.num_fields(); ++i) {
@@ -205,7 +221,8 @@ std::string SparkTypeName(const arrow::DataType& type) {
 }
 
 std::string QuoteIdentifier(std::string_view name) {
-  const bool plain = !name.empty() && (name[0] < '0' || name[0] > '9') && std::ranges::all_of(name, IsWordCharacter);
+  const bool plain =
+      !name.empty() && (name[0] < '0' || name[0] > '9') && std::ranges::all_of(name, IsWordCharacter);
   if (plain) return std::string(name);
   std::string quoted = "`";
   for (const char c : name) quoted.append(c == '`' ? 2 : 1, c);

@@ -218,8 +218,9 @@ Result<Column> ToSparkText(const Column& column, const std::string& time_zone) {
     case Type::DATE32:
       return SpellValues<int32_t>(data, WriteDate);
     case Type::DATE64:
-      return SpellValues<int64_t>(
-          data, [](int64_t millis, char* out) { return WriteDate(FloorDiv(millis, kSecondsPerDay * 1000), out); });
+      return SpellValues<int64_t>(data, [](int64_t millis, char* out) {
+        return WriteDate(FloorDiv(millis, kSecondsPerDay * 1000), out);
+      });
     case Type::TIMESTAMP:
       return SpellTimestamps(data, time_zone);
     case Type::TIME32:

@@ -16,7 +16,8 @@ struct YearMonthInterval : arrow::MonthIntervalType, WithFields {
   explicit YearMonthInterval(IntervalFields fields) : WithFields{fields} {}
 };
 struct DayTimeInterval : arrow::DurationType, WithFields {
-  explicit DayTimeInterval(IntervalFields fields) : DurationType(arrow::TimeUnit::MICRO), WithFields{fields} {}
+  explicit DayTimeInterval(IntervalFields fields)
+      : DurationType(arrow::TimeUnit::MICRO), WithFields{fields} {}
 };
 
 TypePtr SparkTypeOfNested(const TypePtr& type) {
@@ -113,7 +114,9 @@ bool IsDecimal(const arrow::DataType& type) {
   return type.id() == Type::DECIMAL64 || type.id() == Type::DECIMAL128;
 }
 
-bool IsNumeric(const arrow::DataType& type) { return IsIntegral(type) || IsFloating(type) || IsDecimal(type); }
+bool IsNumeric(const arrow::DataType& type) {
+  return IsIntegral(type) || IsFloating(type) || IsDecimal(type);
+}
 
 bool IsInstant(const arrow::DataType& type) {
   return type.id() == Type::TIMESTAMP && !static_cast<const arrow::TimestampType&>(type).timezone().empty();

@@ -70,7 +70,10 @@ Digits DigitsWithinSmallerGap(T value, int at_least) {
     char* end = std::to_chars(text, std::end(text), value, std::chars_format::scientific, count - 1).ptr;
     long double spelled = 0;
     std::from_chars(text, end, spelled);
-    if (std::abs(spelled - value) < margin || count >= std::numeric_limits<T>::max_digits10) {
+    // Past about 2^87 Java's arithmetic also accepts the upper edge.
+    const bool on_upper_edge = spelled - value == margin && value > T{0x1p87};
+    if (std::abs(spelled - value) < margin || on_upper_edge ||
+        count >= std::numeric_limits<T>::max_digits10) {
       return FromScientific(text, end);
     }
   }
@@ -102,7 +105,8 @@ char* WriteAsJava(T value, char* out) {
   const std::string_view text(digits.text, digits.count);
 
   const bool scientific = digits.exponent < -3 || digits.exponent >= 7;
-  if (!scientific && digits.exponent < 0) return Write(text, Write({"0.00", size_t(1 - digits.exponent)}, out));
+  if (!scientific && digits.exponent < 0)
+    return Write(text, Write({"0.00", size_t(1 - digits.exponent)}, out));
   const int whole = scientific ? 1 : digits.exponent + 1;
   for (int i = 0; i < whole; ++i) *out++ = i < digits.count ? text[i] : '0';
   *out++ = '.';
@@ -180,7 +184,8 @@ char* WriteDayTimeInterval(int64_t units, int64_t per_second, IntervalFields fie
     out = WritePadded(seconds / kSecondsIn[i], field == IntervalField::kDay ? 1 : 2, out);
     seconds %= kSecondsIn[i];
   }
-  if (fields.last == IntervalField::kSecond) out = WriteFraction(Magnitude(units) % per_second, per_second, out);
+  if (fields.last == IntervalField::kSecond)
+    out = WriteFraction(Magnitude(units) % per_second, per_second, out);
   return FinishInterval(fields, out);
 }
 
