@@ -19,6 +19,8 @@ struct FileEntry {
   std::string path;
   bool is_directory = false;
   int64_t size = 0;
+  int64_t modified_nanos = 0;
+  bool is_link = false;  // the other fields describe what it points to
 };
 
 class Storage;
@@ -26,6 +28,14 @@ class Storage;
 struct Location {
   std::shared_ptr<Storage> storage;
   std::string path;  // within the storage; absolute when local
+};
+
+// Held until it is destroyed or its process ends.
+class StorageLock {
+ public:
+  virtual ~StorageLock() = default;
+  // Fails if another job may have taken the lock over, which can happen only where locks are leases.
+  virtual Status CheckHeld() { return Status::OK(); }
 };
 
 class Storage {
@@ -49,6 +59,33 @@ class Storage {
   virtual Result<std::shared_ptr<arrow::io::OutputStream>> OpenOutput(const std::string& path) = 0;
   // The memory that one open output stream may hold for uploads.
   virtual int64_t output_buffer_bytes() const = 0;
+
+  // Creates missing parent directories. Locally it is atomic, and it refuses to replace `to`. On S3 it
+  // copies one object and deletes it, so after a failure both may exist.
+  virtual Status Rename(const std::string& from, const std::string& to) = 0;
+  // These succeed if nothing is there, and remove a symbolic link itself, never what it points to.
+  virtual Status RemoveFile(const std::string& path) = 0;
+  virtual Status RemoveTree(const std::string& path) = 0;
+  // False if it is still there.
+  virtual Result<bool> RemoveIfEmpty(const std::string& directory) = 0;
+  // Makes the files' contents and the directories' entries survive a power cut.
+  virtual Status Sync(const std::vector<std::string>& paths) = 0;
+
+  // Null if another job holds it. The lock lives in `directory`, under names that start with kLockName,
+  // and removes the directory on release if nothing else is in it.
+  virtual Result<std::unique_ptr<StorageLock>> TryLock(const std::string& directory) = 0;
+  static constexpr std::string_view kLockName = "lock";
+
+  // Runs `count` independent operations, several at once where each is a round trip, until one fails.
+  // Unlike Job::ParallelFor it goes on in a cancelled job, which still has to clean up.
+  virtual Status ForEach(size_t count, const std::function<Status(size_t)>& operation) = 0;
+
+  Result<bool> Exists(const std::string& path);
+  // As List, but a directory that is not there is empty.
+  Result<std::vector<FileEntry>> ListIfPresent(const std::string& directory);
+  // For small files.
+  Result<std::string> ReadText(const FileEntry& file);
+  Status WriteText(const std::string& path, std::string_view text);
 };
 
 }  // namespace croupier
