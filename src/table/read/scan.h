@@ -1,0 +1,16 @@
+// Reads splits of a table as batches of the table's schema.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "table/read/splits.h"
+#include "table/read/table_contents.h"
+
+namespace croupier {
+
+// A task holds one file open at a time. Errors name the file.
+SourcePtr MakeScanSource(std::shared_ptr<const TableContents> table,
+                         std::shared_ptr<const std::vector<Split>> splits, std::vector<int> columns);
+
+}  // namespace croupier
