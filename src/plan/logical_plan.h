@@ -50,6 +50,9 @@ struct ScanNode {
   std::vector<int> columns;  // for each output, its position in the table's schema; perhaps none
   // Over the output. Only for skipping files and row groups: a Filter above applies them to rows.
   std::vector<ExprPtr> filters;
+  // What CREATE TABLE ... CLUSTERED BY declares, which files written by Spark do not record.
+  std::vector<std::string> bucket_by;
+  uint32_t buckets = 0;
 };
 
 // Rows that are ready to read: a cached table, VALUES, range().
@@ -164,6 +167,7 @@ struct Plan {
   std::vector<PlanPtr> inputs;
   Attributes output;
   RowsAndBytes estimate;  // of the output; set by the optimizer
+  int depth = 0;          // the longest path down to a leaf
 
   // Null if the node is of another kind.
   template <typename T>
