@@ -15,3 +15,12 @@ check_linker_flag(CXX -fuse-ld=mold HAVE_MOLD)
 if(HAVE_MOLD)
   add_link_options(-fuse-ld=mold)
 endif()
+
+set(CROUPIER_SANITIZERS "" CACHE STRING "What to pass to -fsanitize; see CMakePresets.json")
+if(CROUPIER_SANITIZERS)
+  # Warnings differ under instrumentation; the release build is the one held to them.
+  add_compile_options(-O1 -g1 -fno-omit-frame-pointer -fsanitize=${CROUPIER_SANITIZERS}
+                      -fno-sanitize-recover=all -w)
+  add_link_options(-fsanitize=${CROUPIER_SANITIZERS})
+  add_compile_definitions(CROUPIER_SANITIZED _GLIBCXX_ASSERTIONS)
+endif()

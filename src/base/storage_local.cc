@@ -54,7 +54,7 @@ int RenameWithoutReplacing(const std::string& from, const std::string& to) {
 }
 
 Status UnsupportedOrFailure(const std::string& path, std::string_view verb, int error) {
-  const Status failure = IoFailure(path, verb, error);
+  Status failure = IoFailure(path, verb, error);
   for (const int unsupported : {EINVAL, ENOSYS, EOPNOTSUPP, EXDEV, EBUSY, EPERM, EMLINK}) {
     if (error == unsupported) return Status::NotImplemented(failure.message());
   }
