@@ -28,6 +28,8 @@ Status CheckOrderable(const arrow::Schema& schema, std::span<const SortKey> keys
 // One binary value per row. Values compare bytewise as the rows do, also across batches, and are equal
 // exactly when the keys are, so they serve as grouping keys for any type.
 Column EncodeKeys(const Batch& batch, std::span<const SortKey> keys);
+// The first byte of such a value, unless the first key is null.
+inline constexpr char kKeyValueMarker = 2;
 
 // Whether OrderWords accepts columns of this type: booleans and numbers of at most 64 bits.
 bool HasOrderWords(const arrow::DataType& type);

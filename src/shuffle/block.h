@@ -39,7 +39,9 @@ class BlockWriter {
 
 // Reads the block at the start of `bytes` and advances past it. Damaged input gives an error.
 // `shared_dictionaries` is empty, or has an entry per column, which is null for columns never encoded.
+// A block that would need more than `most_bytes` of memory is refused.
 Result<Batch> ReadBlock(std::span<const uint8_t>& bytes, const arrow::Schema& schema,
-                        std::span<const Column> shared_dictionaries = {});
+                        std::span<const Column> shared_dictionaries = {},
+                        int64_t most_bytes = int64_t{1} << 36);
 
 }  // namespace croupier

@@ -32,6 +32,9 @@ struct PartitionSize {
   RowsAndBytes size;
 };
 
+// How many neighbouring partitions share a group. A power of two.
+uint32_t PartitionsPerGroup(uint32_t num_partitions, const Settings& settings);
+
 class ShuffleStore;
 
 class Shuffle {

@@ -19,6 +19,10 @@ struct SpilledBatch {
   int64_t stored_bytes = 0;
 };
 
+BlockCodec SpillCodec(const Settings& settings, bool compress);
+Result<Batch> ReadSpilledBatch(const TempFile& file, const SpilledBatch& handle, const arrow::Schema& schema,
+                               std::span<const Column> shared_dictionaries = {});
+
 class SpillFile {
  public:
   // Only the types of `schema` matter. The file is created by the first write.

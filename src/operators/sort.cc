@@ -1,0 +1,248 @@
+#include "operators/sort.h"
+
+#include <algorithm>
+
+#include "columns/concatenate.h"
+#include "columns/gather.h"
+#include "columns/sort_rows.h"
+#include "shuffle/spill_file.h"
+
+namespace croupier {
+namespace {
+
+// Keeps the columns of a sorted run within Arrow's offsets.
+constexpr int64_t kMostRunBytes = kGiB;
+constexpr int64_t kMostMergedRuns = 64;
+
+// Hands out the rows of some batches in key order.
+class SortedBatches final : public BatchStream {
+ public:
+  SortedBatches(std::vector<Batch> batches, std::span<const SortKey> keys, int64_t batch_bytes)
+      : batch_bytes_(batch_bytes) {
+    if (batches.empty()) return;
+    // Joining one column at a time, and dropping its parts, avoids holding all rows twice.
+    for (const Batch& batch : batches) rows_.num_rows += batch.num_rows;
+    rows_.columns.resize(batches[0].columns.size());
+    for (size_t index = 0; index < rows_.columns.size(); ++index) {
+      std::vector<Batch> parts;
+      parts.reserve(batches.size());
+      for (Batch& batch : batches) parts.push_back({batch.num_rows, {std::move(batch.columns[index])}});
+      rows_.columns[index] = Concatenate(parts).columns[0];
+    }
+    order_ = SortRows(rows_, keys);
+  }
+
+  Result<std::optional<Batch>> Next() override {
+    if (next_ == order_.size()) {
+      rows_ = {};
+      return std::nullopt;
+    }
+    const auto rows = std::span(order_).subspan(next_, RowsOfNextBatch());
+    next_ += rows.size();
+    return Gather(rows_, rows);
+  }
+
+ private:
+  // Rows of like size are counted by their average. A sample guards against a stretch of larger ones.
+  size_t RowsOfNextBatch() {
+    const size_t left = std::min<size_t>(order_.size() - next_, kBatchRows);
+    if (row_bytes_ == 0) row_bytes_ = DecodedBytes(rows_) / rows_.num_rows + 1;
+    const size_t by_average = std::clamp<size_t>(batch_bytes_ / row_bytes_, 1, left);
+    if (row_bytes_ * rows_.num_rows <= 4 * batch_bytes_) return by_average;
+    const size_t step = by_average / 64 + 1;
+    int64_t bytes = 0;
+    for (size_t count = 0; count < by_average; count += step) {
+      bytes += DecodedBytes({&rows_, order_[next_ + count], 1}) * static_cast<int64_t>(step);
+      if (bytes > 2 * batch_bytes_) return count + 1;
+    }
+    return by_average;
+  }
+
+  const int64_t batch_bytes_;
+  Batch rows_;
+  int64_t row_bytes_ = 0;
+  PoolArray<uint32_t> order_;
+  size_t next_ = 0;
+};
+
+// Merges sorted streams. Each round takes from every stream the rows up to the least of their last keys,
+// which no unread row can precede, and sorts those.
+class MergedRuns final : public BatchStream {
+ public:
+  MergedRuns(std::vector<StreamPtr> runs, std::vector<SortKey> keys, int64_t batch_bytes)
+      : keys_(std::move(keys)), batch_bytes_(batch_bytes) {
+    for (StreamPtr& run : runs) heads_.push_back({std::move(run)});
+  }
+
+  Result<std::optional<Batch>> Next() override {
+    while (true) {
+      if (round_ != nullptr) {
+        ARROW_ASSIGN_OR_RAISE(std::optional<Batch> batch, round_->Next());
+        if (batch) return batch;
+        round_ = nullptr;
+      }
+      ARROW_RETURN_NOT_OK(Refill());
+      if (heads_.empty()) return std::nullopt;
+      round_ = std::make_unique<SortedBatches>(TakeRound(), keys_, batch_bytes_);
+    }
+  }
+
+ private:
+  struct Head {
+    StreamPtr run;
+    Batch rows;
+    bool exhausted = false;
+    int64_t refill_below = 1;
+  };
+
+  // Topping up heads that are half used keeps rounds large.
+  Status Refill() {
+    for (Head& head : heads_) {
+      if (head.exhausted || head.rows.num_rows >= head.refill_below) continue;
+      ARROW_ASSIGN_OR_RAISE(std::optional<Batch> next, head.run->Next());
+      head.exhausted = !next;
+      if (!next) continue;
+      head.refill_below = next->num_rows / 2 + 1;
+      head.rows =
+          head.rows.num_rows == 0 ? std::move(*next) : Concatenate(std::vector{head.rows, std::move(*next)});
+    }
+    std::erase_if(heads_, [](const Head& head) { return head.rows.num_rows == 0; });
+    return Status::OK();
+  }
+
+  std::string KeyAt(const Batch& rows, int64_t row) const {
+    Batch one{1, std::vector<Column>(rows.columns.size())};
+    for (const SortKey& key : keys_)
+      one.columns[key.column] = Decode(rows.columns[key.column]->Slice(row, 1));
+    return std::string(ByteValues(*EncodeKeys(one, keys_))[0]);
+  }
+
+  std::vector<Batch> TakeRound() {
+    std::vector<std::string> last_keys;
+    last_keys.reserve(heads_.size());
+    for (const Head& head : heads_) last_keys.push_back(KeyAt(head.rows, head.rows.num_rows - 1));
+    const auto bound = std::ranges::min_element(last_keys);
+    std::vector<Batch> taken;
+    for (int64_t index = 0; index < std::ssize(heads_); ++index) {
+      Batch& rows = heads_[index].rows;
+      // The bounding run may hold more of its last key, and those rows come before any of later runs.
+      const bool with_equal = index <= bound - last_keys.begin();
+      int64_t count = 0;
+      for (int64_t end = rows.num_rows; count < end;) {
+        const int64_t middle = (count + end) / 2;
+        const int order = KeyAt(rows, middle).compare(*bound);
+        if (order < 0 || (order == 0 && with_equal)) {
+          count = middle + 1;
+        } else {
+          end = middle;
+        }
+      }
+      if (count > 0) taken.push_back(rows.Slice(0, count));
+      rows = count < rows.num_rows ? rows.Slice(count, rows.num_rows - count) : Batch{};
+    }
+    return taken;
+  }
+
+  const std::vector<SortKey> keys_;
+  const int64_t batch_bytes_;
+  std::vector<Head> heads_;
+  StreamPtr round_;
+};
+
+class Sort final : public BatchStream {
+ public:
+  Sort(StreamPtr input, SchemaPtr schema, std::vector<SortKey> keys, int64_t memory, TaskContext& task)
+      : input_(std::move(input)),
+        schema_(std::move(schema)),
+        keys_(std::move(keys)),
+        memory_(memory),
+        task_(task) {}
+
+  Result<std::optional<Batch>> Next() override {
+    if (sorted_ == nullptr) ARROW_RETURN_NOT_OK(ReadInput());
+    return sorted_->Next();
+  }
+
+ private:
+  using SpilledRun = std::vector<SpilledBatch>;
+
+  Status ReadInput() {
+    std::vector<Batch> held;
+    int64_t held_bytes = 0;
+    std::vector<SpilledRun> runs;
+    const auto spill_held = [&]() -> Status {
+      held_bytes = 0;
+      SortedBatches run(std::exchange(held, {}), keys_, block_bytes());
+      return Spill(run).Value(&runs.emplace_back());
+    };
+    ARROW_RETURN_NOT_OK(ForEachBatch(*input_, [&](Batch batch) -> Status {
+      // Half as much again, for the column that is being joined.
+      const int64_t bytes =
+          std::max(RetainedBytes(batch), DecodedBytes(batch)) * 3 / 2 + batch.num_rows * kSortBytesPerRow;
+      if (!held.empty() && held_bytes + bytes > std::min(memory_, kMostRunBytes))
+        ARROW_RETURN_NOT_OK(spill_held());
+      held_bytes += bytes;
+      held.push_back(std::move(batch));
+      return task_.job.CheckCancelled();
+    }));
+    input_ = nullptr;
+    if (runs.empty()) {
+      sorted_ = std::make_unique<SortedBatches>(std::move(held), keys_, task_.batch_bytes());
+      return Status::OK();
+    }
+    ARROW_RETURN_NOT_OK(spill_held());
+    while (std::ssize(runs) > fan_in()) {
+      std::vector<SpilledRun> longer;
+      for (int64_t first = 0; first < std::ssize(runs); first += fan_in()) {
+        const auto some = std::span(runs).subspan(first, std::min(fan_in(), std::ssize(runs) - first));
+        ARROW_ASSIGN_OR_RAISE(longer.emplace_back(), Spill(*Merge(some, block_bytes())));
+      }
+      runs = std::move(longer);
+    }
+    sorted_ = Merge(runs, task_.batch_bytes());
+    return Status::OK();
+  }
+
+  // A merge holds about four blocks for each run: one and a half in its head, and their sorted copy.
+  int64_t block_bytes() const {
+    return std::max(memory_ / (4 * kMostMergedRuns), 4 * kKiB * schema_->num_fields() / 8);
+  }
+  int64_t fan_in() const {
+    return std::clamp<int64_t>(memory_ / (4 * std::max<int64_t>(largest_block_, 1)), 2, kMostMergedRuns);
+  }
+
+  Result<SpilledRun> Spill(BatchStream& sorted) {
+    if (file_ == nullptr) file_ = std::make_unique<SpillFile>(schema_, task_);
+    SpilledRun run;
+    ARROW_RETURN_NOT_OK(ForEachBatch(sorted, [&](const Batch& batch) {
+      largest_block_ = std::max(largest_block_, RetainedBytes(batch));
+      return file_->Write(batch).Value(&run.emplace_back());
+    }));
+    return run;
+  }
+
+  StreamPtr Merge(std::span<SpilledRun> runs, int64_t batch_bytes) const {
+    std::vector<StreamPtr> streams;
+    for (SpilledRun& run : runs) streams.push_back(file_->Stream(std::move(run)));
+    return std::make_unique<MergedRuns>(std::move(streams), keys_, batch_bytes);
+  }
+
+  StreamPtr input_;
+  const SchemaPtr schema_;
+  const std::vector<SortKey> keys_;
+  const int64_t memory_;
+  TaskContext& task_;
+  std::unique_ptr<SpillFile> file_;
+  int64_t largest_block_ = 0;
+  StreamPtr sorted_;
+};
+
+}  // namespace
+
+StreamPtr SortStream(StreamPtr input, SchemaPtr schema, std::vector<SortKey> keys, int64_t memory,
+                     TaskContext& task) {
+  if (keys.empty()) return input;
+  return std::make_unique<Sort>(std::move(input), std::move(schema), std::move(keys), memory, task);
+}
+
+}  // namespace croupier
