@@ -45,6 +45,15 @@ Result<std::optional<FileEntry>> Describe(int directory, const char* name, std::
                    .is_link = is_link};
 }
 
+bool LinksToItsAncestor(const std::string& path) {
+  std::error_code ignored;
+  if (!std::filesystem::is_symlink(path, ignored)) return false;
+  for (std::string above = ParentPath(path); above.size() > 1; above = ParentPath(above)) {
+    if (std::filesystem::equivalent(path, above, ignored)) return true;
+  }
+  return false;
+}
+
 int RenameWithoutReplacing(const std::string& from, const std::string& to) {
   if (renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_NOREPLACE) == 0) return 0;
   if (errno != EINVAL && errno != ENOSYS) return -1;
@@ -125,6 +134,7 @@ Result<std::optional<FileEntry>> LocalStorage::Stat(const std::string& path) {
 
 Result<std::vector<FileEntry>> LocalStorage::List(const std::string& directory) {
   ARROW_RETURN_NOT_OK(Before("list", directory));
+  if (LinksToItsAncestor(directory)) return IoFailure(directory, "list", ELOOP);
   const auto close_stream = [](DIR* stream) { closedir(stream); };
   const std::unique_ptr<DIR, decltype(close_stream)> stream(opendir(directory.c_str()));
   if (!stream) return IoFailure(directory, "list", errno);

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "table/commit/transaction.h"
+#include "table/read/listing.h"
 
 namespace croupier {
 namespace {
@@ -13,6 +14,10 @@ Status Busy(const Location& table) {
       table.storage->Display(table.path),
       ": another job is writing to this table; run the command again when it has finished",
       table.storage->is_local() ? "" : " (the lock of a killed job expires after a minute)");
+}
+
+Status NotADirectory(const Storage& storage, const std::string& path) {
+  return Status::Invalid(storage.Display(path), ": this is a file, and a table needs a directory");
 }
 
 // The directories of which `path` may be a partition: for t/a=1/b=2 they are t/a=1 and t.
@@ -43,6 +48,9 @@ Result<Location> LocateTable(Job& job, const std::string& path_or_uri) {
   if (auto* local = dynamic_cast<LocalStorage*>(table.storage.get())) {
     ARROW_ASSIGN_OR_RAISE(table.path, local->RealPath(table.path));
   }
+  ARROW_ASSIGN_OR_RAISE(const auto entry, table.storage->Stat(table.path));
+  if (entry && !entry->is_directory) return NotADirectory(*table.storage, table.path);
+  ARROW_RETURN_NOT_OK(RefuseLakehouse(*table.storage, table.path));
   return table;
 }
 
@@ -64,9 +72,7 @@ Status TableClaim::Claim() {
   Storage& storage = *table_.storage;
   for (std::string path = table_.path; !ParentPath(path).empty(); path = ParentPath(path)) {
     ARROW_ASSIGN_OR_RAISE(const auto entry, storage.Stat(path));
-    if (entry && !entry->is_directory) {
-      return Status::Invalid(storage.Display(path), ": this is a file, and a table needs a directory");
-    }
+    if (entry && !entry->is_directory) return NotADirectory(storage, path);
     if (entry) break;
     missing_directories_.push_back(path);
   }
@@ -158,6 +164,7 @@ Status TableClaim::Clear(const WorkArea& area) {
 }
 
 TableClaim::~TableClaim() {
+  // A passing fault gets a second try.
   if (area_ && !Clear(*area_).ok() && !Clear(*area_).ok()) {
     job_.Notice(table_.storage->Display(area_->root) + " is left for the next job on this table to clear");
   }
@@ -198,7 +205,7 @@ Journal TableClaim::PlanJournal(const Change& change) const {
                                                : can_exchange_ && (next == by_directory.end() ||
                                                                    !IsWithin(next->first, directory));
     files.directory = directory;
-    files.exchange = is_possible && !files.added.empty();
+    files.exchange = is_possible;
     journal.changes.push_back(std::move(files));
   }
   return journal;

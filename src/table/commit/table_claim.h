@@ -13,6 +13,7 @@
 namespace croupier {
 
 // Resolves a path or URI, symbolic links included, so that every name of a table leads to the same lock.
+// Fails for a file, and for any place in a Delta, Iceberg or Hudi table.
 Result<Location> LocateTable(Job& job, const std::string& path_or_uri);
 
 // Destroying it removes what was staged, and any directories it made for a table that never came to be.

@@ -1,51 +1,35 @@
 #include "table/commit/table_commit.h"
 
-#include <algorithm>
-#include <set>
-
-#include "table/commit/table_claim.h"
-#include "table/commit/table_contents.h"
+#include "table/commit/write_rules.h"
 
 namespace croupier {
 namespace {
 
-Status CheckMode(const Location& table, const TableContents& contents, const CommitOptions& options) {
-  if (options.mode == WriteMode::kError && !contents.empty()) {
-    return Status::AlreadyExists(table.storage->Display(table.path),
-                                 ": the output already exists; choose another ",
-                                 "directory, or pass --mode overwrite, append or overwrite-partitions");
-  }
-  return Status::OK();
+Result<TableListing> ListAndCheck(Job& job, const Location& table, const CommitOptions& options) {
+  ARROW_ASSIGN_OR_RAISE(TableListing listing, ListTable(table, Descend::kIntoPartitions));
+  ARROW_RETURN_NOT_OK(CheckWrite(job, table, listing, options));
+  return listing;
 }
 
 class StagedCommit final : public TableCommit {
  public:
-  StagedCommit(std::unique_ptr<TableClaim> claim, TableContents contents, WriteMode mode)
-      : claim_(std::move(claim)), contents_(std::move(contents)), mode_(mode) {}
+  StagedCommit(Job& job, CommitOptions options, std::unique_ptr<TableClaim> claim, TableListing listing)
+      : job_(job), options_(std::move(options)), claim_(std::move(claim)), listing_(std::move(listing)) {}
 
   const Location& staging() const override { return claim_->staging(); }
 
   Status Publish(const std::vector<WrittenFile>& files) override {
-    TableClaim::Change change{.as_a_whole = mode_ == WriteMode::kOverwrite,
-                              .durable = !contents_.data_files.empty()};
-    std::set<std::string> directories;
-    for (const WrittenFile& file : files) {
-      change.added.push_back(file.path);
-      directories.insert(ParentPath(file.path));
-    }
-    for (const FileEntry& file : contents_.data_files) {
-      if (mode_ == WriteMode::kOverwrite ||
-          (mode_ == WriteMode::kOverwritePartitions && directories.contains(ParentPath(file.path)))) {
-        change.removed.push_back(file.path);
-      }
-    }
+    ARROW_ASSIGN_OR_RAISE(const TableClaim::Change change,
+                          PlanWrite(job_, *claim_, listing_, options_, files));
     return claim_->Apply(change);
   }
 
  private:
+  Job& job_;
+  const CommitOptions options_;
   const std::unique_ptr<TableClaim> claim_;
-  const TableContents contents_;
-  const WriteMode mode_;
+  // From the start of the job, so that no file is deleted that arrived while it ran.
+  const TableListing listing_;
 };
 
 }  // namespace
@@ -55,22 +39,20 @@ Result<WriteMode> ParseWriteMode(std::string_view name) {
   if (name == "append") return WriteMode::kAppend;
   if (name == "overwrite") return WriteMode::kOverwrite;
   if (name == "overwrite-partitions") return WriteMode::kOverwritePartitions;
-  return UsageError("'" + std::string(name) +
-                    "' is not a mode; use error, append, overwrite or overwrite-partitions");
+  return UsageError("unknown mode '" + std::string(name) +
+                    "'; use error, append, overwrite or overwrite-partitions");
 }
 
 Status TableCommit::Check(Job& job, const CommitOptions& options) {
   ARROW_ASSIGN_OR_RAISE(const Location table, LocateTable(job, options.output));
-  ARROW_ASSIGN_OR_RAISE(const TableContents contents, ListTable(table));
-  return CheckMode(table, contents, options);
+  return ListAndCheck(job, table, options).status();
 }
 
 Result<std::unique_ptr<TableCommit>> TableCommit::Begin(Job& job, const CommitOptions& options) {
   ARROW_ASSIGN_OR_RAISE(const Location table, LocateTable(job, options.output));
   ARROW_ASSIGN_OR_RAISE(auto claim, TableClaim::Acquire(job, table));
-  ARROW_ASSIGN_OR_RAISE(TableContents contents, ListTable(table));
-  ARROW_RETURN_NOT_OK(CheckMode(table, contents, options));
-  return std::make_unique<StagedCommit>(std::move(claim), std::move(contents), options.mode);
+  ARROW_ASSIGN_OR_RAISE(TableListing listing, ListAndCheck(job, table, options));
+  return std::make_unique<StagedCommit>(job, options, std::move(claim), std::move(listing));
 }
 
 }  // namespace croupier

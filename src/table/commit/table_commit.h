@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +21,8 @@ struct CommitOptions {
   WriteMode mode = WriteMode::kError;
   // The names of the directory levels to be written. A table that is kept must have the same ones.
   std::vector<std::string> partition_columns;
+  // With kOverwritePartitions: all below this relative directory is replaced, also where no rows arrive.
+  std::optional<std::string> replaced_directory;
 };
 
 // Destroying a commit that was not published leaves the target as it was, and nothing staged.

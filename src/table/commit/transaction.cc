@@ -63,7 +63,7 @@ Status Transaction::Prepare(std::vector<std::optional<DirectorySwap>>& swaps) {
   for (size_t i = 0; i < swaps.size(); ++i) {
     ARROW_RETURN_NOT_OK(job_.CheckCancelled());
     DirectoryChange& change = journal_.changes[i];
-    if (!change.exchange) continue;
+    if (!change.exchange || change.added.empty()) continue;
     ARROW_ASSIGN_OR_RAISE(const auto live, storage_.Stat(Live(change)));
     if (!live) continue;
     const Status linked = live->is_link ? Status::NotImplemented("an exchange would replace the link")
@@ -113,7 +113,7 @@ Status Transaction::PutInPlace(std::vector<std::optional<DirectorySwap>>& swaps)
 
 Result<bool> Transaction::PutInPlaceAtOnce(const DirectoryChange& change,
                                            std::optional<DirectorySwap>& swap) {
-  if (!change.exchange) return false;
+  if (!change.exchange || change.added.empty()) return false;
   const Status placed = swap ? swap->Exchange() : storage_.Rename(Staged(change), Live(change));
   if (placed.IsNotImplemented()) {
     swap.reset();
@@ -145,6 +145,7 @@ Status Transaction::Commit() {
 Status Transaction::Finish() {
   std::vector<std::string> old_files;
   for (const DirectoryChange& change : journal_.changes) {
+    if (change.exchange && change.added.empty()) ARROW_RETURN_NOT_OK(RemoveAtOnce(change));
     for (const std::string& path : change.removed) old_files.push_back(ChildPath(Live(change), path));
   }
   ARROW_RETURN_NOT_OK(
@@ -159,6 +160,15 @@ Status Transaction::Finish() {
   ARROW_RETURN_NOT_OK(storage_.RemoveFile(area_.committed_journal()));
   for (const DirectoryChange& change : journal_.changes) std::ignore = KeepWorkingDirectory(change);
   return Status::OK();
+}
+
+// For a directory that only loses files, and so had nothing to put in place.
+Status Transaction::RemoveAtOnce(const DirectoryChange& change) {
+  ARROW_ASSIGN_OR_RAISE(const size_t present, CountPresent(Live(change), change.removed));
+  ARROW_RETURN_NOT_OK(ReconcileAgain(change));
+  if (present < 2) return Status::OK();
+  const Status swapped = Swap(change, change.removed).Run();
+  return swapped.IsNotImplemented() ? Status::OK() : swapped;
 }
 
 // A shell that stands in an exchanged directory would see it deleted. So the original is brought up to
@@ -195,7 +205,7 @@ Status Transaction::Resume(bool committed) {
   }
   const std::string table = storage_.Display(area_.table);
   // With none present, either nothing had happened yet or this is no longer the same table.
-  if (present == 0 || (present < added && !committed)) {
+  if (committed ? present == 0 && added > 0 : present == 0 || present < added) {
     job_.Notice("undoing an interrupted change to " + table);
     return Undo();
   }
@@ -209,8 +219,9 @@ Status Transaction::Resume(bool committed) {
 }
 
 Status Transaction::ReconcileAgain(const DirectoryChange& change) {
-  if (!change.exchange) return Status::OK();
-  ARROW_RETURN_NOT_OK(Sync({ParentPath(Live(change))}));
+  ARROW_ASSIGN_OR_RAISE(const bool has_twin, storage_.Exists(Staged(change)));
+  if (!change.exchange || !has_twin) return Status::OK();
+  ARROW_RETURN_NOT_OK(Sync({ParentPath(Staged(change))}));
   return Swap(change, change.removed).Reconcile();
 }
 

@@ -40,6 +40,7 @@ class Transaction {
   Status HideMarker();
   Status Commit();
   Status Finish();
+  Status RemoveAtOnce(const DirectoryChange& change);
   Status KeepWorkingDirectory(const DirectoryChange& change);
 
   Status Resume(bool committed);
