@@ -9,6 +9,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 
 option(CROUPIER_TESTS "Build the C++ tests" OFF)
+option(CROUPIER_FUZZERS "Build the libFuzzer targets" OFF)
 
 include(cmake/dependencies.cmake)
 include(cmake/toolchain.cmake)
@@ -34,4 +35,7 @@ target_link_libraries(croupier PRIVATE croupier_engine CLI11::CLI11)
 
 if(CROUPIER_TESTS)
   add_subdirectory(tests)
+endif()
+if(CROUPIER_FUZZERS)
+  add_subdirectory(tests/fuzz)
 endif()
