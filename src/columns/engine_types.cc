@@ -19,13 +19,6 @@ using FieldPtr = std::shared_ptr<arrow::Field>;
 
 constexpr std::string_view kDeclaredTypeKey = "croupier.declared_type";
 
-TypePtr WithChildren(const arrow::DataType& type, const arrow::FieldVector& children) {
-  if (type.id() == Type::STRUCT) return arrow::struct_(children);
-  if (type.id() != Type::MAP) return arrow::list(children[0]);
-  return std::make_shared<arrow::MapType>(children[0],
-                                          static_cast<const arrow::MapType&>(type).keys_sorted());
-}
-
 // Counts the leaves it passes.
 Result<TypePtr> EngineType(const TypePtr& type, int depth, int64_t& leaves) {
   if (depth > kMaxNestingDepth) {
@@ -102,6 +95,13 @@ Result<TypePtr> OriginalSpelling(const arrow::Field& field) {
 }
 
 }  // namespace
+
+TypePtr WithChildren(const arrow::DataType& type, const arrow::FieldVector& children) {
+  if (type.id() == Type::STRUCT) return arrow::struct_(children);
+  if (type.id() != Type::MAP) return arrow::list(children[0]);
+  return std::make_shared<arrow::MapType>(children[0],
+                                          static_cast<const arrow::MapType&>(type).keys_sorted());
+}
 
 TypePtr DecimalType(int precision, int scale) {
   if (precision <= 18) return arrow::decimal64(precision, scale);

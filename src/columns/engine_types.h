@@ -22,6 +22,9 @@ inline constexpr std::string_view kEngineMetadataPrefix = "croupier.";
 
 TypePtr DecimalType(int precision, int scale);
 
+// A struct, map or list like `type`, with other fields.
+TypePtr WithChildren(const arrow::DataType& type, const arrow::FieldVector& children);
+
 // Fails, naming the column, for unions and for schemas past the limits above.
 Result<SchemaPtr> EngineSchema(const arrow::Schema& declared);
 

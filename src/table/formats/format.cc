@@ -1,5 +1,7 @@
 #include "table/formats/format.h"
 
+#include <arrow/io/memory.h>
+
 #include "columns/match_fields.h"
 #include "table/formats/output_formats.h"
 
@@ -70,6 +72,13 @@ Result<Codec::type> ParseCompression(Format format, std::string_view name) {
                     "'; use one of " + allowed);
 }
 
+Result<int64_t> MeasureEmptyFile(const OutputFormat& format) {
+  const auto counter = std::make_shared<arrow::io::MockOutputStream>();
+  ARROW_ASSIGN_OR_RAISE(const auto writer, format.OpenFile(counter));
+  ARROW_RETURN_NOT_OK(writer->Finish());
+  return counter->GetExtentBytesWritten();
+}
+
 std::string FileExtension(Format format, Codec::type codec) {
   std::string suffix;
   for (const CodecName& entry : CodecsOf(format)) {
@@ -84,8 +93,12 @@ Result<std::unique_ptr<OutputFormat>> OutputFormat::Make(Job& job, const SchemaP
   switch (options.format) {
     case Format::kParquet:
       return MakeParquetFormat(job, schema, options);
+    case Format::kOrc:
+      return MakeOrcFormat(schema, options);
+    case Format::kArrow:
+      return MakeIpcFormat(schema, options);
     default:
-      return Status::NotImplemented("writing ", NameOf(options.format));
+      return MakeTextFormat(schema, options);
   }
 }
 

@@ -5,8 +5,8 @@
 #include <arrow/util/compression.h>
 
 #include "base/memory_pool.h"
+#include "base/storage_path.h"
 #include "columns/match_fields.h"
-#include "table/read/listing.h"
 
 namespace croupier {
 namespace {
@@ -67,7 +67,7 @@ Result<Format> SniffStream(const std::shared_ptr<arrow::io::RandomAccessFile>& f
 }  // namespace
 
 std::optional<Format> FormatOfName(std::string_view path) {
-  std::string name = FoldCase(BaseName(path));
+  std::string name = FoldCase(LastName(path));
   for (const std::string_view codec : {".gz", ".gzip", ".zst", ".zstd", ".bz2"}) {
     if (name.ends_with(codec)) name.resize(name.size() - codec.size());
   }

@@ -55,6 +55,9 @@ struct FileSurvey {
   std::shared_ptr<const FileReader> reader;
 };
 
+// For formats that record no decoded sizes: sets them from some rows, and returns the bytes of a row.
+int64_t EstimateSizes(const Batch& sample, FileSurvey& survey);
+
 Result<FileSurvey> SurveyOrcFile(const TableFile& file);
 Result<FileSurvey> SurveyIpcFile(const TableFile& file);
 

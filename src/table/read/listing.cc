@@ -5,24 +5,18 @@
 #include <algorithm>
 #include <charconv>
 
+#include "base/storage_path.h"
+#include "table/commit/table_claim.h"
+
 namespace croupier {
 namespace {
 
 constexpr size_t kMostGlobAlternatives = 10'000;
 
-std::string Join(const std::string& directory, std::string_view name) {
-  return directory + (directory.empty() || directory.ends_with('/') ? "" : "/") + std::string(name);
-}
-
-std::string Parent(const std::string& path) {
-  const size_t slash = path.rfind('/');
-  return slash == std::string::npos || path.size() == 1 ? "" : path.substr(0, std::max<size_t>(slash, 1));
-}
-
 // Fails if `marker` is the directory that holds a lakehouse table's log.
 Status RefuseMarker(Storage& storage, const FileEntry& marker) {
   if (!marker.is_directory) return Status::OK();
-  const std::string_view name = BaseName(marker.path);
+  const std::string name = LastName(marker.path);
   const char* kind = name == "_delta_log" ? "a Delta" : name == ".hoodie" ? "a Hudi" : nullptr;
   if (name == "metadata") {
     ARROW_ASSIGN_OR_RAISE(const std::vector<FileEntry> entries, storage.List(marker.path));
@@ -33,7 +27,7 @@ Status RefuseMarker(Storage& storage, const FileEntry& marker) {
   }
   if (kind == nullptr) return Status::OK();
   return Status::Invalid(
-      storage.Display(Parent(marker.path)), " is ", kind,
+      storage.Display(ParentPath(marker.path)), " is ", kind,
       " table: only its log says which files are live, so treating them as plain files would "
       "bring deleted rows back or break the table; use the format's own tools, or export it "
       "to Parquet");
@@ -62,7 +56,7 @@ Status ExpandBraces(const std::string& pattern, std::vector<std::string>& patter
 Result<std::vector<FileEntry>> VisibleEntries(Storage& storage, const std::string& directory) {
   ARROW_ASSIGN_OR_RAISE(std::vector<FileEntry> entries, storage.List(directory));
   for (const FileEntry& entry : entries) ARROW_RETURN_NOT_OK(RefuseMarker(storage, entry));
-  std::erase_if(entries, [](const FileEntry& entry) { return IsHiddenName(BaseName(entry.path)); });
+  std::erase_if(entries, [](const FileEntry& entry) { return IsHiddenName(LastName(entry.path)); });
   return entries;
 }
 
@@ -76,7 +70,7 @@ Status MatchGlob(Storage& storage, const std::string& directory, std::string_vie
   if (any_depth) ARROW_RETURN_NOT_OK(MatchGlob(storage, directory, rest, matches));
   ARROW_ASSIGN_OR_RAISE(std::vector<FileEntry> entries, VisibleEntries(storage, directory));
   for (FileEntry& entry : entries) {
-    if (fnmatch(level.c_str(), std::string(BaseName(entry.path)).c_str(), 0) != 0) continue;
+    if (fnmatch(level.c_str(), LastName(entry.path).c_str(), 0) != 0) continue;
     if (rest.empty()) {
       matches.push_back(std::move(entry));
     } else if (entry.is_directory) {
@@ -92,13 +86,13 @@ Result<std::vector<FileEntry>> ExpandGlob(Storage& storage, const std::string& p
   root = path;
   std::optional<FileEntry> found;
   // Climbing until something exists also lets the directories above a glob have brackets in their names.
-  while (!found && HasGlob(root) && !Parent(root).empty()) {
-    root = Parent(root);
+  while (!found && HasGlob(root) && !ParentPath(root).empty()) {
+    root = ParentPath(root);
     ARROW_ASSIGN_OR_RAISE(found, storage.Stat(root));
   }
   if (!found || !found->is_directory) return matches;
   std::vector<std::string> patterns;
-  ARROW_RETURN_NOT_OK(ExpandBraces(path.substr(Join(root, "").size()), patterns));
+  ARROW_RETURN_NOT_OK(ExpandBraces(path.substr(root.size() + (root.ends_with('/') ? 0 : 1)), patterns));
   for (const std::string& pattern : patterns) ARROW_RETURN_NOT_OK(MatchGlob(storage, root, pattern, matches));
   return matches;
 }
@@ -110,10 +104,8 @@ bool IsHiddenName(std::string_view name) {
          name.ends_with("._COPYING_") || name.ends_with("_$folder$");
 }
 
-std::string_view BaseName(std::string_view path) { return path.substr(path.rfind('/') + 1); }
-
 std::optional<uint32_t> BucketIdOf(std::string_view path) {
-  const std::string_view name = BaseName(path);
+  const std::string name = LastName(path);
   const char* const end = name.data() + name.size();
   for (size_t i = name.size(); i-- > 0;) {
     if (name[i] != '_') continue;
@@ -125,10 +117,11 @@ std::optional<uint32_t> BucketIdOf(std::string_view path) {
 }
 
 Status RefuseLakehouse(Storage& storage, const std::string& path) {
-  for (std::string directory = path; !directory.empty(); directory = Parent(directory)) {
+  for (std::string directory = path; !directory.empty();
+       directory = directory == "/" ? "" : ParentPath(directory)) {
     for (const char* name : {"_delta_log", ".hoodie", "metadata"}) {
       // The user may have no right to look into the directories above a table.
-      const Result<std::optional<FileEntry>> marker = storage.Stat(Join(directory, name));
+      const Result<std::optional<FileEntry>> marker = storage.Stat(ChildPath(directory, name));
       if (marker.ok() && marker->has_value()) ARROW_RETURN_NOT_OK(RefuseMarker(storage, **marker));
     }
   }
@@ -171,6 +164,8 @@ Result<ListedInput> ListInput(Job& job, const std::string& input) {
     return Status::IOError(input, ": no such file or directory");
   }
   ARROW_RETURN_NOT_OK(RefuseLakehouse(storage, root));
+
+  if (!named || named->is_directory) ARROW_RETURN_NOT_OK(CheckNoCommitUnderWay({location.storage, root}));
 
   ListedInput listed{location.storage};
   for (FileEntry& match : matches) {

@@ -16,9 +16,6 @@ namespace croupier {
 // Markers, checksums, summaries and unfinished copies. Applies to the names of files and of directories.
 bool IsHiddenName(std::string_view name);
 
-// The part after the last slash.
-std::string_view BaseName(std::string_view path);
-
 // The bucket id in a file name, as Spark reads it.
 std::optional<uint32_t> BucketIdOf(std::string_view path);
 

@@ -44,6 +44,14 @@ int64_t RebaseDay(int64_t day) {
   return day + 2 - FloorDiv(year, 100) + FloorDiv(year, 400);
 }
 
+template <typename T, typename Function>
+Column Map(const arrow::ArrayData& column, const Function& function) {
+  PoolArray<T> values(column.length);
+  const Validity valid(column);
+  for (int64_t i = 0; i < column.length; ++i) values[i] = valid[i] ? function(column.GetValues<T>(1)[i]) : 0;
+  return MakeColumn(column.type, column.length, {ValidityBuffer(column), values.Finish()});
+}
+
 class Rebaser {
  public:
   explicit Rebaser(TimeZone zone) : zone_(std::move(zone)) {
@@ -61,22 +69,13 @@ class Rebaser {
     } else if (arrow::is_nested(column->type->id())) {
       for (Column& child : result->child_data) child = Rebase(child, is_old);
     } else if (*is_old++) {
-      if (column->type->id() == arrow::Type::DATE32) return Map<int32_t>(*column, RebaseDay);
+      if (column->type->id() == arrow::Type::DATE32) return RebaseDates(*column);
       if (column->type->id() == arrow::Type::TIMESTAMP) return RebaseInstants(column);
     }
     return result;
   }
 
  private:
-  template <typename T, typename Function>
-  static Column Map(const arrow::ArrayData& column, const Function& function) {
-    PoolArray<T> values(column.length);
-    const Validity valid(column);
-    for (int64_t i = 0; i < column.length; ++i)
-      values[i] = valid[i] ? function(column.GetValues<T>(1)[i]) : 0;
-    return MakeColumn(column.type, column.length, {ValidityBuffer(column), values.Finish()});
-  }
-
   Column RebaseInstants(const Column& column) {
     const auto& type = static_cast<const arrow::TimestampType&>(*column->type);
     if (type.timezone().empty()) return column;
@@ -97,6 +96,8 @@ class Rebaser {
 };
 
 }  // namespace
+
+Column RebaseDates(const arrow::ArrayData& dates) { return Map<int32_t>(dates, RebaseDay); }
 
 bool UsesOldCalendar(const ParquetFooter& footer) {
   const OldEncodings old = OldEncodingsOf(*footer.schema());

@@ -12,6 +12,9 @@ namespace croupier {
 
 class ParquetFooter;
 
+// For a date column that is not encoded.
+Column RebaseDates(const arrow::ArrayData& dates);
+
 // Whether reading the file may move a value.
 bool UsesOldCalendar(const ParquetFooter& footer);
 

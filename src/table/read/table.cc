@@ -5,6 +5,7 @@
 #include <numeric>
 #include <set>
 
+#include "base/storage_path.h"
 #include "table/read/detect_format.h"
 #include "table/read/listing.h"
 #include "table/read/scan.h"
@@ -130,7 +131,7 @@ Result<std::shared_ptr<const Table>> Table::Open(Job& job, const std::vector<std
     const size_t first = files.size();
     for (ListedFile& file : listed.files) {
       // A shell's `table/*` also names the markers.
-      if (inputs.size() > 1 && file.entry.size == 0 && IsHiddenName(BaseName(file.entry.path))) continue;
+      if (inputs.size() > 1 && file.entry.size == 0 && IsHiddenName(LastName(file.entry.path))) continue;
       if (inputs.size() > 1 && !seen.insert(listed.storage->Display(file.entry.path)).second) {
         job.Notice("some files are named by more than one input; each is read once");
         continue;

@@ -24,6 +24,7 @@ struct ReadOptions {
   std::string schema;  // Spark DDL: "id BIGINT, name STRING"
   std::string encoding;
   std::string date_order;  // "dmy" or "mdy", for dates such as 01/02/2024
+  std::string empty_rows;  // "keep" or "skip", for CSV rows of delimiters only
 };
 
 struct TableFile {

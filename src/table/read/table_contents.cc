@@ -6,11 +6,11 @@
 
 #include "columns/engine_types.h"
 #include "columns/match_fields.h"
-#include "columns/spark_text.h"
 #include "table/read/detect_format.h"
 #include "table/read/parquet_file.h"
 #include "table/read/partition_columns.h"
 #include "table/read/schema_merge.h"
+#include "table/text/text_tables.h"
 
 namespace croupier {
 namespace {
@@ -45,6 +45,7 @@ class Collector {
   }
 
   Status Finish(const PartitionColumns& partitions) {
+    if (variants_.empty() && declared_ != nullptr) Add(0, {.schema = declared_});
     if (variants_.empty()) {
       return Status::Invalid(table_.files[0].name(),
                              ": the file is empty, so its columns are unknown; give them with --schema");
@@ -162,8 +163,12 @@ Status SurveyBinaryFiles(Job& job, const std::vector<TableFile>& files, Collecto
     switch (file.format) {
       case Format::kParquet:
         return parquet.Survey(file);
+      case Format::kOrc:
+        return SurveyOrcFile(file);
+      case Format::kArrow:
+        return SurveyIpcFile(file);
       default:
-        return Status::NotImplemented("reading ", NameOf(file.format));
+        return FileSurvey();
     }
   };
   const int64_t wave = job.threads() * kFilesPerThreadAndWave;
@@ -178,14 +183,40 @@ Status SurveyBinaryFiles(Job& job, const std::vector<TableFile>& files, Collecto
   return Status::OK();
 }
 
+Status SurveyTextFiles(Job& job, const std::vector<TableFile>& files, const TextOptions& options,
+                       Collector& collector) {
+  for (const bool json : {false, true}) {
+    std::vector<const TableFile*> some;
+    for (const TableFile& file : files) {
+      if (IsText(file.format) && (file.format == Format::kJson) == json) some.push_back(&file);
+    }
+    if (some.empty()) continue;
+    Result<std::vector<FileSurvey>> surveys =
+        json ? SurveyJsonFiles(job, some, options) : SurveyCsvFiles(job, some, options);
+    if (!surveys.ok()) {
+      const auto failed = std::ranges::find_if(some, [&](const TableFile* file) {
+        return surveys.status().message().starts_with(file->name() + ": ");
+      });
+      return failed == some.end() ? surveys.status() : ExplainFailure(**failed, surveys.status());
+    }
+    for (size_t i = 0; i < some.size(); ++i) collector.Add(some[i] - files.data(), std::move((*surveys)[i]));
+  }
+  return Status::OK();
+}
+
 }  // namespace
 
 Result<TableContents> SurveyTable(Job& job, std::vector<TableFile> files,
-                                  std::span<const size_t> /*root_lengths*/, const ReadOptions& /*options*/) {
+                                  std::span<const size_t> root_lengths, const ReadOptions& options) {
+  ARROW_ASSIGN_OR_RAISE(const TextOptions text_options, TextOptions::Parse(options));
   TableContents table{.files = std::move(files)};
-  Collector collector(table, nullptr);
+  ARROW_ASSIGN_OR_RAISE(
+      const PartitionColumns partitions,
+      FindPartitionColumns(table.files, root_lengths, text_options.schema.get(), job.settings().time_zone));
+  Collector collector(table, text_options.schema);
   ARROW_RETURN_NOT_OK(SurveyBinaryFiles(job, table.files, collector));
-  ARROW_RETURN_NOT_OK(collector.Finish({.values = {1}}));
+  ARROW_RETURN_NOT_OK(SurveyTextFiles(job, table.files, text_options, collector));
+  ARROW_RETURN_NOT_OK(collector.Finish(partitions));
   return table;
 }
 
