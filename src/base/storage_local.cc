@@ -281,9 +281,10 @@ bool LocalStorage::CanRename(const std::string& directory) const {
   return !is_mount && !is_pinned;
 }
 
-Status LocalStorage::HardLink(const std::string& from, const std::string& to) {
+Result<bool> LocalStorage::HardLink(const std::string& from, const std::string& to) {
   ARROW_RETURN_NOT_OK(Before("link", to));
-  if (linkat(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), 0) == 0) return Status::OK();
+  if (linkat(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), 0) == 0) return true;
+  if (errno == ENOENT) return false;
   return UnsupportedOrFailure(from, "link", errno);
 }
 

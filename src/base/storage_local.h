@@ -34,7 +34,8 @@ class LocalStorage final : public Storage {
   bool CanRename(const std::string& directory) const;
 
   // These two fail with NotImplemented where the file system, or its rules for this user, rule them out.
-  Status HardLink(const std::string& from, const std::string& to);
+  // HardLink returns false if `from` is gone.
+  Result<bool> HardLink(const std::string& from, const std::string& to);
   // Makes two directories trade places in one atomic step.
   Status Exchange(const std::string& first, const std::string& second);
 

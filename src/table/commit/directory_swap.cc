@@ -30,8 +30,8 @@ Result<bool> DirectorySwap::LinkTree(const std::string& relative) {
       continue;
     }
     if (!std::exchange(in_twin, true)) ARROW_RETURN_NOT_OK(storage_.CreateDirectory(to));
-    ARROW_RETURN_NOT_OK(storage_.HardLink(entry.path, ChildPath(twin_, path)));
-    linked_.insert(path);
+    ARROW_ASSIGN_OR_RAISE(const bool linked, storage_.HardLink(entry.path, ChildPath(twin_, path)));
+    if (linked) linked_.insert(path);
   }
   if (in_twin) {
     ARROW_RETURN_NOT_OK(storage_.CopyAttributes(from, to));
