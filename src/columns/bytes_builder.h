@@ -28,6 +28,8 @@ class BytesBuilder {
   }
   void Commit(const char* end) { chars_.resize(end - chars_.data()); }
 
+  int64_t bytes() const { return static_cast<int64_t>(chars_.size()); }
+
   void EndRow() { offsets_.push_back(static_cast<int32_t>(chars_.size())); }
 
   Column Finish(TypePtr type, BufferPtr validity) {

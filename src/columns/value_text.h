@@ -2,7 +2,9 @@
 // characters, and returns the end.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <string>
 
 #include "columns/spark_types.h"
 
@@ -10,6 +12,16 @@ namespace croupier {
 
 __extension__ using Int128 = __int128;
 __extension__ using UInt128 = unsigned __int128;
+
+// REQUIRES: 0 <= exponent <= 38
+inline Int128 PowerOfTen(int exponent) {
+  static constexpr auto kPowers = [] {
+    std::array<Int128, kMaxDecimalDigits + 1> powers{1};
+    for (size_t i = 1; i < powers.size(); ++i) powers[i] = powers[i - 1] * 10;
+    return powers;
+  }();
+  return kPowers[exponent];
+}
 
 inline constexpr int kMaxValueText = 64;
 

@@ -14,17 +14,20 @@ namespace croupier {
 
 // Deeper trees are refused, because everything that walks one recurses.
 inline constexpr int kMaxExpressionDepth = 1000;
+inline constexpr int64_t kMaxExpressionSize = 1'000'000;
 
 // `name` is a function of docs/functions.md in any case, or an operator:
 //   "+" "-" (one or two arguments) "*" "/" "%" "div" "&" "|" "^" "~" "<<" ">>" ">>>" "||"
 //   "=" "==" "!=" "<>" "<" "<=" ">" ">=" "<=>" "and" "or" "not" "!" "isnull" "isnotnull"
-//   "between" (value, low, high)   "in" (value, item...)   "like" "ilike" (value, pattern[, escape])   "rlike"
+//   "between" (value, low, high)   "in" (value, item...)   "like" "ilike" (value, pattern[, escape]) "rlike"
 //   "case" (when, then, ...[, else])   "[]" (array or map, index)
 // Keyword forms are plain calls with the keyword as a string: "extract" ('YEAR', x), "timestampadd"
-// ('DAY', n, x), "btrim" "ltrim" "rtrim" (text[, characters]) for TRIM, "position" (part, text), "substring".
+// ('DAY', n, x), "trim" "ltrim" "rtrim" ([characters, ]text), "position" (part, text), "substring".
 // The result may be a call of another name, or no call at all.
 Result<ExprPtr> Call(std::string_view name, std::vector<ExprPtr> args);
 bool IsScalarFunction(std::string_view name);
+// Sorted, with operators and aliases.
+std::vector<std::string> ScalarFunctionNames();
 
 // Return `value` itself if it has the type. They fail for the pairs of types that Spark refuses.
 Result<ExprPtr> Cast(ExprPtr value, const TypePtr& type);

@@ -8,6 +8,7 @@
 
 #include "base/pool_array.h"
 #include "base/status.h"
+#include "columns/batch_stream.h"
 #include "expression/expression.h"
 
 namespace croupier {
@@ -26,7 +27,11 @@ class Evaluator {
   virtual ~Evaluator() = default;
 
   // One column for each expression. Any of them may be dictionary-encoded; a bare column is passed on as is.
-  virtual Result<Batch> Project(const Batch& batch) = 0;
+  Result<Batch> Project(const Batch& batch) { return ProjectWithin(batch, INT32_MAX); }
+
+  // Fails with a capacity error, as if it had not been called, rather than let a function whose result can
+  // dwarf its arguments (sequence, repeat) make a column of more than `max_bytes`.
+  virtual Result<Batch> ProjectWithin(const Batch& batch, int64_t max_bytes) = 0;
 
   // The rows, ascending, for which every expression is true. Each sees only the rows that passed the ones
   // before it. REQUIRES: the expressions are BOOLEAN.
@@ -35,6 +40,9 @@ class Evaluator {
   // Those rows themselves; perhaps none.
   Result<Batch> Filter(const Batch& batch);
 };
+
+// Projects each batch, in as many pieces as keep the results within the task's memory.
+StreamPtr ProjectStream(StreamPtr input, std::unique_ptr<Evaluator> evaluator, const TaskContext& task);
 
 // One row, not encoded. REQUIRES: `expr` refers to no column.
 Result<Column> EvaluateConstant(const ExprPtr& expr, const EvalContext& context);

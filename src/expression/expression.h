@@ -53,6 +53,8 @@ class Expr {
   bool may_fail() const { return may_fail_; }
   // The longest path down to a leaf, in calls.
   int depth() const { return depth_; }
+  // The number of nodes, counting a shared one each time it is reached.
+  int64_t size() const { return size_; }
 
   const std::string& name() const { return name_; }  // of a column or a function
   int column() const { return column_; }
@@ -81,6 +83,7 @@ class Expr {
   bool may_fail_ = false;
   int depth_ = 0;
   int column_ = -1;
+  int64_t size_ = 1;
   size_t hash_ = 0;
   std::string name_;
   Column value_;

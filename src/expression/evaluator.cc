@@ -1,0 +1,140 @@
+#include "expression/evaluator.h"
+
+#include "columns/gather.h"
+#include "expression/frame.h"
+
+namespace croupier {
+namespace {
+
+// A constant string or array is not copied for each row.
+Column Repeat(const Column& value, int64_t rows) {
+  if (value->length == rows) return value;
+  if (ShapeOf(*ValueType(*value)) <= Shape::kFixed || value->GetNullCount() > 0)
+    return Broadcast(value, rows);
+  return MakeEncodedColumn(Decode(value), rows, nullptr, PoolArray<Code>(rows, 0).Finish());
+}
+
+class GraphEvaluator final : public Evaluator {
+ public:
+  explicit GraphEvaluator(const EvalContext& context) : graph_(context) {}
+
+  Status Add(const ExprPtr& expr) {
+    // A second attempt would draw other random numbers.
+    exact_ |= !expr->deterministic();
+    return graph_.Add(expr).Value(&roots_.emplace_back());
+  }
+
+  Result<Batch> ProjectWithin(const Batch& batch, int64_t max_bytes) override {
+    Batch result{batch.num_rows, {}};
+    if (batch.num_rows == 0) {
+      for (const Node* root : roots_) result.columns.push_back(MakeNullColumn(root->expr->type(), 0));
+      return result;
+    }
+    ARROW_RETURN_NOT_OK(Attempt(batch, max_bytes, [&](Frame& frame) {
+      result.columns.clear();
+      for (Node* root : roots_) {
+        ARROW_ASSIGN_OR_RAISE(const Column value, frame.Compute(*root));
+        result.columns.push_back(Repeat(value, batch.num_rows));
+      }
+      return Status::OK();
+    }));
+    return result;
+  }
+
+  Result<PoolArray<uint32_t>> Select(const Batch& batch) override {
+    if (batch.num_rows == 0) return PoolArray<uint32_t>(0);
+    std::vector<Node*> conjuncts;
+    for (Node* root : roots_) {
+      const std::span<Node* const> parts =
+          root->form == Node::Form::kAnd ? std::span(root->args) : std::span(&root, 1);
+      conjuncts.insert(conjuncts.end(), parts.begin(), parts.end());
+    }
+    Bits passing;
+    ARROW_RETURN_NOT_OK(
+        Attempt(batch, INT32_MAX, [&](Frame& frame) { return frame.AllTrue(conjuncts).Value(&passing); }));
+    return passing.Rows();
+  }
+
+ private:
+  // Takes the fast way until that first fails, and the exact way from then on.
+  Status Attempt(const Batch& batch, int64_t max_bytes, const std::function<Status(Frame&)>& work) {
+    std::vector<Kernel> before;
+    for (const Kernel* kernel : graph_.stateful_kernels()) before.push_back(*kernel);
+    while (true) {
+      Frame frame(batch, {exact_, max_bytes});
+      Status status = work(frame);
+      if (status.IsCapacityError()) {
+        for (size_t i = 0; i < before.size(); ++i) *graph_.stateful_kernels()[i] = before[i];
+      }
+      if (status.ok() || status.IsCapacityError() || std::exchange(exact_, true)) return status;
+    }
+  }
+
+  NodeGraph graph_;
+  std::vector<Node*> roots_;
+  bool exact_ = false;
+};
+
+class ProjectingStream final : public BatchStream {
+ public:
+  ProjectingStream(StreamPtr input, std::unique_ptr<Evaluator> evaluator, const TaskContext& task)
+      : input_(std::move(input)), evaluator_(std::move(evaluator)), task_(task) {}
+
+  Result<std::optional<Batch>> Next() override {
+    if (!batch_) {
+      ARROW_ASSIGN_OR_RAISE(batch_, input_->Next());
+      if (!batch_) return batch_;
+      done_ = 0;
+    }
+    while (true) {
+      const int64_t rows = std::min(batch_->num_rows - done_, rows_at_once_);
+      Result<Batch> result =
+          evaluator_->ProjectWithin(rows == batch_->num_rows ? *batch_ : batch_->Slice(done_, rows),
+                                    rows == 1 ? task_.operator_memory() : task_.batch_bytes());
+      if (result.status().IsCapacityError() && rows > 1) {
+        rows_at_once_ = rows / 2;
+        continue;
+      }
+      ARROW_RETURN_NOT_OK(result.status());
+      if (rows == rows_at_once_) rows_at_once_ += rows / 16 + 1;
+      done_ += rows;
+      if (done_ == batch_->num_rows) batch_.reset();
+      return std::optional(*std::move(result));
+    }
+  }
+
+ private:
+  StreamPtr input_;
+  std::unique_ptr<Evaluator> evaluator_;
+  const TaskContext& task_;
+  std::optional<Batch> batch_;
+  int64_t done_ = 0;
+  int64_t rows_at_once_ = INT32_MAX;
+};
+
+}  // namespace
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param)
+Result<std::unique_ptr<Evaluator>> Evaluator::Make(std::vector<ExprPtr> exprs, const EvalContext& context) {
+  auto evaluator = std::make_unique<GraphEvaluator>(context);
+  for (const ExprPtr& expr : exprs) ARROW_RETURN_NOT_OK(evaluator->Add(expr));
+  return evaluator;
+}
+
+Result<Batch> Evaluator::Filter(const Batch& batch) {
+  ARROW_ASSIGN_OR_RAISE(const PoolArray<uint32_t> rows, Select(batch));
+  return std::ssize(rows) == batch.num_rows ? batch : Gather(batch, rows);
+}
+
+StreamPtr ProjectStream(StreamPtr input, std::unique_ptr<Evaluator> evaluator, const TaskContext& task) {
+  return std::make_unique<ProjectingStream>(std::move(input), std::move(evaluator), task);
+}
+
+Result<Column> EvaluateConstant(const ExprPtr& expr, const EvalContext& context) {
+  if (expr->is_literal()) return expr->value();
+  ARROW_ASSIGN_OR_RAISE(const auto evaluator, Evaluator::Make({expr}, context));
+  ARROW_ASSIGN_OR_RAISE(const Batch batch, evaluator->Project({1, {}}));
+  return Retype(Decode(batch.columns[0]), expr->type());
+}
+
+}  // namespace croupier

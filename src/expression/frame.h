@@ -1,0 +1,62 @@
+// Computes nodes for one set of rows: a batch, some rows of another frame, or a dictionary's entries.
+#pragma once
+
+#include <span>
+#include <unordered_map>
+
+#include "expression/kernels/nested.h"
+#include "expression/node.h"
+
+namespace croupier {
+
+class Frame {
+ public:
+  struct Options {
+    // Unless this is set, a node may be computed for rows that do not reach it, which is faster. An error
+    // then proves nothing.
+    bool exact = false;
+    int64_t max_bytes = INT32_MAX;
+  };
+
+  // REQUIRES: the batch has rows, and outlives the frame.
+  Frame(const Batch& batch, Options options) : batch_(&batch), rows_(batch.num_rows), options_(options) {}
+
+  // A value for each row or one for all, perhaps encoded.
+  Result<Column> Compute(Node& node);
+
+  // The rows for which all are true.
+  Result<Bits> AllTrue(std::span<Node* const> predicates);
+
+ private:
+  struct Truth {
+    Bits is_true;
+    Bits is_false;
+  };
+
+  Frame(Frame& parent, std::span<const uint32_t> picked)
+      : parent_(&parent), picked_(picked), rows_(std::ssize(picked)), options_(parent.options_) {}
+
+  bool Knows(const Node& node) const;
+  Result<Column> ComputeAnew(Node& node);
+  // Null if that is not possible or not worth it.
+  Result<Column> ComputeOnDictionary(Node& node);
+
+  bool BetterForAllRows(const Node& node, int64_t wanted) const;
+  Result<Piece> ComputeFor(Node& node, const Bits& rows);
+  Result<Truth> Test(Node& predicate, const Bits& rows);
+
+  Result<Column> RunKernel(Node& node);
+  Status ComputeArgumentsLazily(Node& node, std::vector<Column>& values);
+  Result<Column> Connect(Node& node);
+  Result<Column> ChooseCase(Node& node);
+  Result<Column> Coalesce(Node& node);
+
+  const Batch* batch_ = nullptr;
+  Frame* parent_ = nullptr;
+  std::span<const uint32_t> picked_;  // of the parent's rows
+  int64_t rows_;
+  Options options_;
+  std::unordered_map<const Node*, Column> values_;  // of nodes with several uses
+};
+
+}  // namespace croupier

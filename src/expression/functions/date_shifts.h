@@ -1,0 +1,11 @@
+// Arithmetic on dates, timestamps and intervals.
+#pragma once
+
+#include "expression/functions/decimal.h"
+
+namespace croupier {
+
+// REQUIRES: an operand is a date, a timestamp or an interval.
+Result<ExprPtr> BindTemporalOperator(Operator op, ExprPtr a, ExprPtr b);
+
+}  // namespace croupier
