@@ -32,8 +32,8 @@ Result<SpilledBatch> SpillFile::Write(const Batch& batch) {
   return SpilledBatch{offset, std::ssize(block)};
 }
 
-Result<Batch> SpillFile::Read(const SpilledBatch& handle) const {
-  return ReadSpilledBatch(*file_, handle, *schema_);
+Result<Batch> SpillFile::Read(const SpilledBatch& handle, const arrow::Schema& schema) const {
+  return ReadSpilledBatch(*file_, handle, schema);
 }
 
 StreamPtr SpillFile::Stream(std::vector<SpilledBatch> handles) const {

@@ -30,7 +30,9 @@ class SpillFile {
 
   // Counts towards the task's spill bytes.
   Result<SpilledBatch> Write(const Batch& batch);
-  Result<Batch> Read(const SpilledBatch& handle) const;
+  Result<Batch> Read(const SpilledBatch& handle) const { return Read(handle, *schema_); }
+  // For a file whose batches have several schemas.
+  Result<Batch> Read(const SpilledBatch& handle, const arrow::Schema& schema) const;
   // The stream borrows this file.
   StreamPtr Stream(std::vector<SpilledBatch> handles) const;
 
