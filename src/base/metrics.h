@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <mutex>
 #include <string>
 #include <vector>
@@ -61,9 +62,10 @@ class Metrics {
 // The running stage's advance, for a progress bar to poll.
 struct Progress {
   std::atomic<int> stage = 0;
-  std::atomic<int64_t> tasks = 0;
+  std::atomic<int64_t> tasks = 0;  // 0 between stages
   std::atomic<int64_t> tasks_done = 0;
   std::atomic<int64_t> rows = 0;
+  std::function<void()> on_stage_end;  // lets a bar make way for results
 };
 
 }  // namespace croupier

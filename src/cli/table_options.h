@@ -10,7 +10,7 @@
 
 namespace croupier {
 
-// --input-format, --delimiter, --header, --schema and --encoding.
+// --input-format, --delimiter, --header, --schema, --encoding and --date-order.
 void AddReadOptions(ReadOptions& read, std::vector<Option>& options);
 
 // -o and the layout options, as typed.
@@ -38,7 +38,7 @@ struct WriteOptions {
 // Writes the table, or prints the plan on a dry run; then prints the summary and, for buckets, the
 // statement that registers them with Spark.
 Status WriteAndReport(Invocation& invocation, const SourcePtr& source, const WriteRequest& request,
-                      bool auto_compact);
+                      bool auto_compact, std::unique_ptr<TableCommit> commit = nullptr);
 
 // Rows, files and their size spread, shuffle and spill bytes, peak memory and time.
 std::string Summarize(Job& job, const std::vector<WrittenFile>& files);

@@ -28,6 +28,10 @@ class Partitioner {
 };
 using PartitionerPtr = std::shared_ptr<const Partitioner>;
 
+// Calls Assign, and fails if an id is out of range: the partitioner may be the user's.
+Status AssignChecked(const Partitioner& partitioner, const Batch& batch, int64_t first_row,
+                     std::span<uint32_t> ids);
+
 // Agrees with Spark's repartition(n, keys) and with its buckets. Fails if a key type cannot be hashed.
 Result<PartitionerPtr> MakeHashPartitioner(const arrow::Schema& schema, std::vector<int> keys,
                                            uint32_t num_partitions);
@@ -35,9 +39,17 @@ Result<PartitionerPtr> MakeHashPartitioner(const arrow::Schema& schema, std::vec
 // Deals rows in turn.
 PartitionerPtr MakeRoundRobinPartitioner(uint32_t num_partitions);
 
+class RangePartitioner : public Partitioner {
+ public:
+  // Whether all rows of the partition are certain to have the same key.
+  virtual bool HoldsOneKey(uint32_t partition) const = 0;
+};
+using RangePartitionerPtr = std::shared_ptr<const RangePartitioner>;
+
 // Ordered, disjoint ranges that are balanced on `sample`, a column of EncodeKeys values for `keys`. There
 // are fewer than `most_partitions` if the sample has too few distinct keys. A key that would fill a range
-// on its own shares it with no other sampled key.
-PartitionerPtr MakeRangePartitioner(std::vector<SortKey> keys, const Column& sample, uint32_t most_partitions);
+// shares it with no other sampled key, and with no key at all if another range precedes it.
+RangePartitionerPtr MakeRangePartitioner(std::vector<SortKey> keys, const Column& sample,
+                                         uint32_t most_partitions);
 
 }  // namespace croupier

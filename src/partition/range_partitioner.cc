@@ -10,7 +10,8 @@
 namespace croupier {
 namespace {
 
-// Each bound is the last key of its range. Every range aims at an equal share of the samples that are left,
+// Each bound is the last key of its range, except that a bound given twice first ends a range just below it.
+// Every range aims at an equal share of the samples that are left,
 // so a dominant key does not starve the ranges after it.
 std::vector<std::string> ChooseBounds(const Column& sample, uint32_t most_partitions) {
   const ByteValues keys(*sample);
@@ -23,9 +24,14 @@ std::vector<std::string> ChooseBounds(const Column& sample, uint32_t most_partit
                          static_cast<double>(most_partitions - bounds.size());
     // The key opens a new range if at least half of it lies beyond this one's share, or if it fills one.
     const double middle = static_cast<double>(begin + end) / 2 - static_cast<double>(range_begin);
-    if (begin > range_begin && (middle >= share || static_cast<double>(end - begin) >= share)) {
-      bounds.emplace_back(keys[order[begin - 1]]);
+    const bool fills = static_cast<double>(end - begin) >= share;
+    if (begin > range_begin && (middle >= share || fills)) {
+      bounds.emplace_back(keys[order[fills ? begin : begin - 1]]);
       range_begin = begin;
+    }
+    if (fills && bounds.size() + 1 < most_partitions) {
+      bounds.emplace_back(keys[order[begin]]);
+      range_begin = end;
     }
   }
   return bounds;
@@ -33,9 +39,9 @@ std::vector<std::string> ChooseBounds(const Column& sample, uint32_t most_partit
 
 // A row's partition is the number of bounds below its key. The search compares one word: the eight bytes
 // after those that all bounds but the null ones share. Whole keys are compared only where that cannot tell.
-class RangePartitioner final : public Partitioner {
+class BoundsPartitioner final : public RangePartitioner {
  public:
-  RangePartitioner(std::vector<SortKey> keys, std::vector<std::string> bounds)
+  BoundsPartitioner(std::vector<SortKey> keys, std::vector<std::string> bounds)
       : keys_(std::move(keys)), bounds_(std::move(bounds)) {
     const auto marker_of = [](const std::string& bound) {
       return bound.empty() ? kKeyValueMarker : bound[0];
@@ -53,6 +59,13 @@ class RangePartitioner final : public Partitioner {
   }
 
   uint32_t num_partitions() const override { return static_cast<uint32_t>(bounds_.size()) + 1; }
+
+  bool HoldsOneKey(uint32_t partition) const override {
+    if (partition >= bounds_.size()) return false;
+    // No key is below a first key of null.
+    if (partition == 0) return keys_.size() == 1 && bounds_[0].size() == 1 && bounds_[0][0] < kKeyValueMarker;
+    return bounds_[partition - 1] == bounds_[partition];
+  }
 
   Status Assign(const Batch& batch, int64_t, std::span<uint32_t> ids) const override {
     if (bounds_.empty()) {
@@ -87,15 +100,15 @@ class RangePartitioner final : public Partitioner {
     }
     for (size_t lane = 0; lane < ids.size(); ++lane) {
       const std::string_view key = keys[first + lane];
-      const size_t guess = first_value_bound_ + below[lane];
+      size_t id = first_value_bound_ + below[lane];
       const bool has_shared = CommonPrefix(key, shared_) == shared_.size();
-      if (has_shared &&
-          (bounds[below[lane]] != words[lane] || guess == bounds_.size() || key <= bounds_[guess])) {
-        ids[lane] = static_cast<uint32_t>(guess);
-      } else {
-        ids[lane] =
-            static_cast<uint32_t>(std::lower_bound(bounds_.begin(), bounds_.end(), key) - bounds_.begin());
+      if (!has_shared || bounds[below[lane]] == words[lane]) [[unlikely]] {
+        if (!has_shared || id == bounds_.size() || key > bounds_[id]) {
+          id = std::lower_bound(bounds_.begin(), bounds_.end(), key) - bounds_.begin();
+        }
+        if (id + 1 < bounds_.size() && key == bounds_[id + 1]) ++id;
       }
+      ids[lane] = static_cast<uint32_t>(id);
     }
   }
 
@@ -108,9 +121,9 @@ class RangePartitioner final : public Partitioner {
 
 }  // namespace
 
-PartitionerPtr MakeRangePartitioner(std::vector<SortKey> keys, const Column& sample,
-                                    uint32_t most_partitions) {
-  return std::make_shared<RangePartitioner>(std::move(keys), ChooseBounds(sample, most_partitions));
+RangePartitionerPtr MakeRangePartitioner(std::vector<SortKey> keys, const Column& sample,
+                                         uint32_t most_partitions) {
+  return std::make_shared<BoundsPartitioner>(std::move(keys), ChooseBounds(sample, most_partitions));
 }
 
 }  // namespace croupier

@@ -111,10 +111,10 @@ Result<SourcePtr> Materialize(Job& job, std::string name, const SourcePtr& sourc
   return MakeShuffleSource(std::move(shuffle), std::move(ranges));
 }
 
-Result<PartitionerPtr> SampleRanges(Job& job, SourcePtr& source, const std::vector<SortKey>& keys,
-                                    uint32_t most_partitions) {
+Result<RangePartitionerPtr> SampleRanges(Job& job, SourcePtr& source, const std::vector<SortKey>& keys,
+                                         uint32_t most_partitions) {
   ARROW_RETURN_NOT_OK(CheckOrderable(*source->schema(), keys));
-  if (most_partitions == 1) return MakeRoundRobinPartitioner(1);
+  if (most_partitions == 1) return MakeRangePartitioner(keys, MakeNullColumn(arrow::binary(), 0), 1);
   std::vector<int> columns;
   std::vector<SortKey> narrowed_keys;
   for (SortKey key : keys) {

@@ -22,7 +22,7 @@ Result<SourcePtr> Materialize(Job& job, std::string name, const SourcePtr& sourc
 
 // Samples the keys and returns a partitioner of at most `most_partitions` balanced ranges. If the source
 // cannot be read twice it is materialized first, and `source` is replaced.
-Result<PartitionerPtr> SampleRanges(Job& job, SourcePtr& source, const std::vector<SortKey>& keys,
-                                    uint32_t most_partitions);
+Result<RangePartitionerPtr> SampleRanges(Job& job, SourcePtr& source, const std::vector<SortKey>& keys,
+                                         uint32_t most_partitions);
 
 }  // namespace croupier

@@ -39,6 +39,8 @@ Status RunStage(Job& job, const Stage& stage) {
     ++progress.tasks_done;
     return Status::OK();
   });
+  progress.tasks = 0;
+  if (progress.on_stage_end) progress.on_stage_end();
   record.seconds = job.elapsed_seconds() - start;
   for (const std::optional<TaskMetrics>& task : finished) {
     if (task) record.tasks.push_back(*task);

@@ -21,8 +21,14 @@ struct WriteRequest {
   bool keep_splits = false;
 };
 
-// Stages, then publishes. Any failure leaves the target as it was.
-Result<std::vector<WrittenFile>> WriteTable(Job& job, const SourcePtr& source, const WriteRequest& request);
+// Locks the target. Calling it before the input is listed keeps a rewrite in place from missing rows that
+// another job adds in between.
+Result<std::unique_ptr<TableCommit>> BeginWrite(Job& job, const WriteRequest& request);
+
+// Stages, then publishes. Any failure leaves the target as it was. `commit` comes from BeginWrite, or is
+// null.
+Result<std::vector<WrittenFile>> WriteTable(Job& job, const SourcePtr& source, const WriteRequest& request,
+                                            std::unique_ptr<TableCommit> commit = nullptr);
 
 // Checks the request and describes the stages it would run, a line each. Nothing is changed.
 Result<std::vector<std::string>> ExplainWrite(Job& job, const SourcePtr& source, const WriteRequest& request);

@@ -47,12 +47,8 @@ class ShuffleWriter final : public BatchSink {
   Status AddWindow(const Batch& window) {
     if (window.num_rows == 0) return Status::OK();
     PoolArray<uint32_t> ids(window.num_rows);
-    ARROW_RETURN_NOT_OK(store_.partitioner().Assign(window, next_row_, ids));
+    ARROW_RETURN_NOT_OK(AssignChecked(store_.partitioner(), window, next_row_, ids));
     next_row_ += window.num_rows;
-    const uint32_t count = store_.partitioner().num_partitions();
-    if (const uint32_t highest = RangeOf(ids.data(), ids.size()).most; highest >= count) {
-      return Status::Invalid("the partitioner chose partition ", highest, ", but it has only ", count);
-    }
 
     Run run;
     const PoolArray<uint32_t> order = OrderByGroup(ids, run.segments);

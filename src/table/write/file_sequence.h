@@ -52,6 +52,8 @@ struct Destination {
   std::optional<uint32_t> bucket;
   // Each file takes the next partition number instead of the next file counter.
   bool number_files_as_partitions = false;
+  // If known, so that file numbers get enough digits for names to sort in the order of rows.
+  RowsAndBytes size;
 };
 
 // Several tasks may fill one sequence. Each holds a turn, numbered from 0, and their pieces land in the
@@ -62,6 +64,9 @@ class FileSequence {
   FileSequence(OutputFiles& output, Destination destination, int64_t num_turns);
 
   OutputFiles& output() const { return output_; }
+
+  // How large the next piece should be: the rest of a file where one task writes, else kPieceShare.
+  int64_t NextPieceBytes() const;
 
   Status Append(int64_t turn, std::unique_ptr<Piece> piece);
   // Ending the last turn closes the last file. A sequence without pieces makes no file.
@@ -83,8 +88,8 @@ class FileSequence {
   };
 
   Status WaitForTurn(int64_t turn, std::unique_lock<std::mutex>& lock);
-  Status WriteParked(std::unique_lock<std::mutex>& lock);
   Status Write(const Piece& piece);
+  std::string NextFileName() const;
   Status OpenFile();
   Status CloseFile();
 
@@ -108,7 +113,7 @@ class FileSequence {
 // Encodes a task's rows into pieces of the right size for `sequence`, and ends its turn on Finish.
 // `first_row` is the number of rows in earlier turns. If that is unknown and files have a record limit,
 // the task waits for its turn before it encodes.
-SinkPtr MakeSequenceSink(std::shared_ptr<FileSequence> sequence, int64_t turn, std::optional<int64_t> first_row,
-                         TaskContext& task);
+SinkPtr MakeSequenceSink(std::shared_ptr<FileSequence> sequence, int64_t turn,
+                         std::optional<int64_t> first_row, TaskContext& task);
 
 }  // namespace croupier

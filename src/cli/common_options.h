@@ -1,0 +1,27 @@
+// The options that every command has, and the job that they describe.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/command.h"
+
+namespace croupier {
+
+struct CommonOptions {
+  std::string memory;
+  std::string threads;
+  std::string temp_dir;
+  std::string time_zone;
+  std::vector<std::string> settings;
+  std::string metrics;
+  bool dry_run = false;
+  bool quiet = false;
+
+  void AddTo(std::vector<Option>& options);
+};
+
+// Runs the command in a job of its own, which SIGINT and SIGTERM cancel.
+Status RunCommand(Command& command, const CommonOptions& options);
+
+}  // namespace croupier

@@ -1,0 +1,81 @@
+#include "runtime/write_table.h"
+
+#include <fmt/format.h>
+
+#include "base/storage_path.h"
+#include "plan/write_plan.h"
+#include "runtime/layout_writer.h"
+#include "table/read/listing.h"
+#include "table/write/directory_name.h"
+
+namespace croupier {
+namespace {
+
+CommitOptions CommitOptionsOf(const WriteRequest& request) {
+  return {request.output, request.mode, request.layout.partition_by};
+}
+
+Result<bool> KeepsOldFiles(Job& job, const WriteRequest& request) {
+  if (request.mode == WriteMode::kError || request.mode == WriteMode::kOverwrite) return false;
+  ARROW_ASSIGN_OR_RAISE(const Location table, Storage::Resolve(job, request.output));
+  ARROW_ASSIGN_OR_RAISE(const auto entry, table.storage->Stat(table.path));
+  if (!entry) return false;
+  ARROW_ASSIGN_OR_RAISE(const auto entries, table.storage->List(table.path));
+  return std::ranges::any_of(entries,
+                             [](const FileEntry& child) { return !IsHiddenName(LastName(child.path)); });
+}
+
+// A table without rows still needs a file for its schema. In a partitioned table it goes in the directory
+// for nulls, where later writes can leave it.
+Status WriteSchemaFile(const WritePlan& plan, OutputFiles& output) {
+  Batch nulls{1, {}};
+  for (const int column : plan.directory_columns)
+    nulls.columns.push_back(MakeNullColumn(plan.schema->field(column)->type(), 1));
+  ARROW_ASSIGN_OR_RAISE(const auto directories,
+                        DirectoryNames(output.job(), plan.layout.partition_by, nulls));
+  const auto bucket = plan.bucket_keys.empty() ? std::nullopt : std::optional<uint32_t>(0);
+  return FileSequence(output, {.directory = directories[0], .bucket = bucket}, 1).WriteEmptyFile();
+}
+
+}  // namespace
+
+Result<std::unique_ptr<TableCommit>> BeginWrite(Job& job, const WriteRequest& request) {
+  return TableCommit::Begin(job, CommitOptionsOf(request));
+}
+
+Result<std::vector<WrittenFile>> WriteTable(Job& job, const SourcePtr& source, const WriteRequest& request,
+                                            std::unique_ptr<TableCommit> commit) {
+  ARROW_ASSIGN_OR_RAISE(const WritePlan plan, WritePlan::Make(source->schema(), request.layout));
+  ARROW_ASSIGN_OR_RAISE(auto format, OutputFormat::Make(job, plan.file_schema, plan.format_options));
+  if (commit == nullptr) {
+    ARROW_ASSIGN_OR_RAISE(commit, BeginWrite(job, request));
+  }
+  OutputFiles output(job, commit->staging(), std::move(format));
+  ARROW_RETURN_NOT_OK(WriteLayout(plan, source, request.keep_splits, output));
+  std::vector<WrittenFile> files = output.TakeFiles();
+  if (files.empty()) {
+    ARROW_ASSIGN_OR_RAISE(const bool keeps_old_files, KeepsOldFiles(job, request));
+    if (!keeps_old_files) ARROW_RETURN_NOT_OK(WriteSchemaFile(plan, output));
+    files = output.TakeFiles();
+  }
+  ARROW_RETURN_NOT_OK(job.CheckCancelled());
+  ARROW_RETURN_NOT_OK(commit->Publish(files));
+  return files;
+}
+
+Result<std::vector<std::string>> ExplainWrite(Job& job, const SourcePtr& source,
+                                              const WriteRequest& request) {
+  ARROW_ASSIGN_OR_RAISE(const WritePlan plan, WritePlan::Make(source->schema(), request.layout));
+  ARROW_RETURN_NOT_OK(OutputFormat::Make(job, plan.file_schema, plan.format_options));
+  ARROW_RETURN_NOT_OK(TableCommit::Check(job, CommitOptionsOf(request)));
+  const RowsAndBytes size = source->total_size();
+  std::vector<std::string> steps = plan.Describe(job.settings());
+  steps.insert(steps.begin(),
+               fmt::format("read {}{} (about {} decoded) in {}", source->has_exact_rows() ? "" : "about ",
+                           FormatCount(size.rows, "row"), FormatSize(size.bytes),
+                           FormatCount(source->num_splits(), "task")));
+  steps.push_back(fmt::format("publish them in {}", request.output));
+  return steps;
+}
+
+}  // namespace croupier
