@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "table/read/bounds.h"
 #include "table/read/table.h"
 
 namespace croupier {
@@ -17,14 +18,6 @@ struct Segment {
   int64_t rows = 0;
   int64_t stored_bytes = 0;
   int64_t decoded_bytes = 0;  // an estimate
-};
-
-// What a file records of one column in one segment.
-struct ColumnBounds {
-  std::optional<int64_t> nulls;
-  // One row each, of the file's type, leaving out NaN. Both or neither are set.
-  Column min;
-  Column max;
 };
 
 // Holds no descriptor open. Thread-safe.

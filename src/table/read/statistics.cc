@@ -3,34 +3,13 @@
 #include <arrow/type_traits.h>
 
 #include <algorithm>
-#include <cmath>
 #include <mutex>
 #include <set>
 
 #include "columns/engine_types.h"
-#include "columns/gather.h"
-#include "columns/sort_key.h"
 
 namespace croupier {
 namespace {
-
-// Values as keys that compare bytewise in Spark's order. Nulls are left out.
-std::vector<std::string> KeysOf(const Column& values) {
-  const SortKey key;
-  const Column plain = Decode(values);
-  const Column encoded = EncodeKeys({plain->length, {plain}}, {&key, 1});
-  std::vector<std::string> keys;
-  if (plain->type->id() == arrow::Type::NA) return keys;
-  for (int64_t i = 0; i < plain->length; ++i) {
-    if (Validity(*plain)[i]) keys.emplace_back(ByteValues(*encoded)[i]);
-  }
-  return keys;
-}
-
-std::optional<std::string> KeyOf(const Column& value) {
-  std::vector<std::string> keys = value == nullptr ? std::vector<std::string>() : KeysOf(value);
-  return keys.empty() ? std::nullopt : std::optional(std::move(keys[0]));
-}
 
 ColumnBounds PartitionBounds(const TableContents& table, int column, int64_t partition, int64_t rows) {
   const Column value = table.partition_values.columns[column - table.num_file_columns()]->Slice(partition, 1);
@@ -80,79 +59,6 @@ Result<std::vector<std::vector<ColumnBounds>>> BoundsOf(const TableContents& tab
   return result;
 }
 
-// A ColumnPredicate, ready to be tried against many bounds.
-class BoundsTest {
- public:
-  BoundsTest(const ColumnPredicate& predicate, const arrow::DataType& type)
-      : predicate_(predicate),
-        may_hide_nan_(arrow::is_floating(type.id())),
-        min_(KeyOf(predicate.min)),
-        max_(KeyOf(predicate.max)) {
-    if (predicate.one_of != nullptr) one_of_ = KeysOf(predicate.one_of);
-    std::ranges::sort(one_of_);
-    if (may_hide_nan_) {
-      const Column nan = MakeColumn(arrow::float64(), 1, {nullptr, arrow::Buffer::FromVector<double>({NAN})});
-      nan_ = KeyOf(ConvertColumn(nan, type.GetSharedPtr()).ValueOr(nullptr));
-    }
-  }
-
-  bool MayPass(const ColumnBounds& bounds, int64_t rows) const {
-    if (predicate_.null_passes && bounds.nulls != 0) return true;
-    if (!predicate_.values_pass || bounds.nulls == rows) return false;
-    if (bounds.min == nullptr) return true;
-    // Bounds leave NaN out, so any row group may hold one.
-    if (may_hide_nan_ && (!nan_ || Overlaps(*nan_, *nan_))) return true;
-    return Overlaps(*KeyOf(bounds.min), *KeyOf(bounds.max));
-  }
-
- private:
-  bool Overlaps(const std::string& low, const std::string& high) const {
-    if (min_ && (predicate_.min_inclusive ? high < *min_ : high <= *min_)) return false;
-    if (max_ && (predicate_.max_inclusive ? low > *max_ : low >= *max_)) return false;
-    if (predicate_.one_of == nullptr) return true;
-    const auto first = std::ranges::lower_bound(one_of_, low);
-    return first != one_of_.end() && *first <= high;
-  }
-
-  const ColumnPredicate& predicate_;
-  const bool may_hide_nan_;
-  const std::optional<std::string> min_;
-  const std::optional<std::string> max_;
-  std::optional<std::string> nan_;
-  std::vector<std::string> one_of_;
-};
-
-// Folds the bounds of segments into those of a column.
-class BoundsUnion {
- public:
-  void Add(const ColumnBounds& bounds, int64_t rows) {
-    nulls_ = nulls_ && bounds.nulls ? std::optional(*nulls_ + *bounds.nulls) : std::nullopt;
-    if (bounds.nulls == rows || unbounded_) return;
-    unbounded_ = bounds.min == nullptr;
-    if (unbounded_) return;
-    if (std::string key = *KeyOf(bounds.min); min_ == nullptr || key < min_key_) {
-      min_ = bounds.min;
-      min_key_ = std::move(key);
-    }
-    if (std::string key = *KeyOf(bounds.max); max_ == nullptr || key > max_key_) {
-      max_ = bounds.max;
-      max_key_ = std::move(key);
-    }
-  }
-
-  ColumnStatistics Finish(int64_t decoded_bytes) const {
-    return {decoded_bytes, nulls_, unbounded_ ? nullptr : min_, unbounded_ ? nullptr : max_};
-  }
-
- private:
-  std::optional<int64_t> nulls_ = 0;
-  bool unbounded_ = false;
-  Column min_;
-  Column max_;
-  std::string min_key_;
-  std::string max_key_;
-};
-
 std::string DescribePruning(const TableContents& table, const std::vector<FileSegments>& kept) {
   int64_t rows = 0;
   int64_t segments = 0;
@@ -185,7 +91,7 @@ Result<std::vector<FileSegments>> SelectSegments(Job& job, const TableContents& 
       }
     }
     columns.push_back(predicate.column);
-    tests.emplace_back(predicate, *field.type());
+    tests.emplace_back(predicate, field.type());
   }
 
   std::vector<FileSegments> kept(table.files.size());
@@ -230,7 +136,8 @@ Result<std::vector<ColumnStatistics>> GatherStatistics(Job& job, const TableCont
   }));
   std::vector<ColumnStatistics> statistics;
   for (size_t i = 0; i < columns.size(); ++i) {
-    statistics.push_back(unions[i].Finish(table.column_bytes[columns[i]]));
+    const ColumnBounds bounds = unions[i].bounds();
+    statistics.push_back({table.column_bytes[columns[i]], bounds.nulls, bounds.min, bounds.max});
     const int level = columns[i] - table.num_file_columns();
     if (level < 0) continue;
     const std::vector<std::string> keys = KeysOf(table.partition_values.columns[level]);
