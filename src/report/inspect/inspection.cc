@@ -21,7 +21,8 @@ constexpr int64_t kLeastSkewedRows = 100;
 
 FilesHealth InspectFiles(const Table& table, int64_t target_size) {
   FilesHealth health{.count = std::ssize(table.files()), .target_size = target_size};
-  for (const int64_t from : {int64_t{0}, 256 * kKiB, kMiB, 8 * kMiB, 32 * kMiB, 64 * kMiB, 256 * kMiB, kGiB}) {
+  for (const int64_t from :
+       {int64_t{0}, 256 * kKiB, kMiB, 8 * kMiB, 32 * kMiB, 64 * kMiB, 256 * kMiB, kGiB}) {
     if (!health.histogram.empty()) health.histogram.back().below = from;
     health.histogram.push_back({from});
   }
@@ -49,7 +50,8 @@ Result<PartitionsHealth> InspectPartitions(const Job& job, const Table& table) {
   const Batch& values = table.partition_values();
   std::vector<std::string> names(values.num_rows);
   for (size_t level = 0; level < values.columns.size(); ++level) {
-    const std::string& column = health.columns.emplace_back(table.schema()->field(table.num_file_columns() + level)->name());
+    const std::string& column =
+        health.columns.emplace_back(table.schema()->field(table.num_file_columns() + level)->name());
     for (int64_t row = 0; row < values.num_rows; ++row) {
       ARROW_ASSIGN_OR_RAISE(const auto value, ValueText(values.columns[level], row, job));
       names[row] += (level > 0 ? "/" : "") + column + "=" + value.value_or("NULL");
@@ -75,7 +77,8 @@ void JudgeLayout(const Inspection& table, std::vector<std::string>& findings) {
                                    FormatSize(files.target_size / 4)));
   }
   if (files.oversized > 0) {
-    findings.push_back(fmt::format("{} larger than {}: croupier compact splits them", FormatCount(files.oversized, "file is", "files are"),
+    findings.push_back(fmt::format("{} larger than {}: croupier compact splits them",
+                                   FormatCount(files.oversized, "file is", "files are"),
                                    FormatSize(2 * files.target_size)));
   }
   if (!table.partitions) return;
@@ -84,13 +87,15 @@ void JudgeLayout(const Inspection& table, std::vector<std::string>& findings) {
   constexpr int64_t kManyDirectories = 100;
   if (directories >= kManyDirectories && files.bytes / directories < files.target_size / 16) {
     findings.push_back(fmt::format("{} hold only {} each on average: partition by a coarser column",
-                                   FormatCount(directories, "partition"), FormatSize(files.bytes / directories)));
+                                   FormatCount(directories, "partition"),
+                                   FormatSize(files.bytes / directories)));
   }
   const DirectoryLoad& largest = partitions.directories[0];
   if (largest.rows >= kLeastSkewedRows && largest.rows > 2 * kSkewFactor * partitions.rows.median) {
-    findings.push_back(fmt::format("the partitions are skewed: {} holds {:.1f}% of the rows, {} against a median of {}",
-                                   largest.name, 100 * ShareOf(largest.rows, table.size.rows), FormatCount(largest.rows),
-                                   FormatCount(partitions.rows.median)));
+    findings.push_back(
+        fmt::format("the partitions are skewed: {} holds {:.1f}% of the rows, {} against a median of {}",
+                    largest.name, 100 * ShareOf(largest.rows, table.size.rows), FormatCount(largest.rows),
+                    FormatCount(partitions.rows.median)));
   }
 }
 
@@ -105,9 +110,11 @@ void JudgeKey(const KeyHealth& key, int64_t rows, std::vector<std::string>& find
     const bool outweighs = hot.rows * partitions > kSkewFactor * rows;
     const bool dominates = partitions > 1 && hot.rows * 5 > rows && hot.rows * key.distinct > 5 * rows;
     if (hot.rows < kLeastSkewedRows || !(outweighs || dominates)) break;
-    findings.push_back(fmt::format(
-        "the key is skewed: {} holds {:.1f}% of the rows, and no partition count can split one key; salt it, or "
-        "handle it apart", FormatKey(hot), 100 * ShareOf(hot.rows, rows)));
+    findings.push_back(
+        fmt::format("the key is skewed: {} holds {:.1f}% of the rows, and no partition count can split one "
+                    "key; salt it, or "
+                    "handle it apart",
+                    FormatKey(hot), 100 * ShareOf(hot.rows, rows)));
   }
 }
 
@@ -120,7 +127,8 @@ Spread SpreadOf(std::vector<int64_t> values) {
 
 std::string FormatKey(const KeyShare& key) {
   std::string text;
-  for (const auto& value : key.values) text += (&value == key.values.data() ? "" : ", ") + value.value_or("NULL");
+  for (const auto& value : key.values)
+    text += (&value == key.values.data() ? "" : ", ") + value.value_or("NULL");
   return key.values.size() == 1 ? text : "(" + text + ")";
 }
 
@@ -135,10 +143,13 @@ Result<Inspection> InspectTable(Job& job, const Table& table, const InspectReque
                         .size = table.size(),
                         .files = InspectFiles(table, job.settings().target_file_size),
                         .advice = AdvisePartitions(table.size().bytes, request.cores, request.memory)};
-  if (!table.partition_values().columns.empty()) ARROW_ASSIGN_OR_RAISE(inspection.partitions, InspectPartitions(job, table));
+  if (!table.partition_values().columns.empty())
+    ARROW_ASSIGN_OR_RAISE(inspection.partitions, InspectPartitions(job, table));
   JudgeLayout(inspection, inspection.findings);
   if (!key.empty()) {
-    ARROW_ASSIGN_OR_RAISE(inspection.key, InspectKey(job, table, key, request.partitions.value_or(inspection.advice.partitions)));
+    ARROW_ASSIGN_OR_RAISE(
+        inspection.key,
+        InspectKey(job, table, key, request.partitions.value_or(inspection.advice.partitions)));
     JudgeKey(*inspection.key, inspection.size.rows, inspection.findings);
   }
   ARROW_ASSIGN_OR_RAISE(inspection.columns, InspectColumns(job, table));

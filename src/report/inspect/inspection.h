@@ -31,7 +31,7 @@ struct FilesHealth {
   Spread sizes;
   std::vector<SizeClass> histogram;
   int64_t target_size = 0;
-  int64_t small = 0;  // under a quarter of the target size
+  int64_t small = 0;                  // under a quarter of the target size
   int64_t small_with_neighbours = 0;  // that share a directory and bucket with another small one
   int64_t oversized = 0;              // over twice the target size
 };

@@ -13,23 +13,30 @@ Json OrNull(const std::optional<T>& value) {
   return value ? Json(*value) : Json();
 }
 
-Json ToJson(const Spread& spread) { return {{"min", spread.min}, {"median", spread.median}, {"max", spread.max}}; }
+Json ToJson(const Spread& spread) {
+  return {{"min", spread.min}, {"median", spread.median}, {"max", spread.max}};
+}
 
 Json ToJson(const FilesHealth& files) {
   Json histogram = Json::array();
   for (const SizeClass& size : files.histogram) {
-    histogram.push_back({{"from_bytes", size.from}, {"below_bytes", OrNull(size.below)}, {"files", size.files}});
+    histogram.push_back(
+        {{"from_bytes", size.from}, {"below_bytes", OrNull(size.below)}, {"files", size.files}});
   }
-  return {{"count", files.count},         {"bytes", files.bytes},
-          {"sizes", ToJson(files.sizes)}, {"histogram", histogram},
-          {"small", files.small},         {"oversized", files.oversized},
+  return {{"count", files.count},
+          {"bytes", files.bytes},
+          {"sizes", ToJson(files.sizes)},
+          {"histogram", histogram},
+          {"small", files.small},
+          {"oversized", files.oversized},
           {"target_bytes", files.target_size}};
 }
 
 Json ToJson(const PartitionsHealth& partitions) {
   Json directories = Json::array();
   for (const DirectoryLoad& load : partitions.directories) {
-    directories.push_back({{"name", load.name}, {"files", load.files}, {"rows", load.rows}, {"bytes", load.bytes}});
+    directories.push_back(
+        {{"name", load.name}, {"files", load.files}, {"rows", load.rows}, {"bytes", load.bytes}});
   }
   return {{"columns", partitions.columns},
           {"count", partitions.directories.size()},
@@ -42,7 +49,10 @@ Json ToJson(const KeyHealth& key, int64_t rows) {
   for (const KeyShare& hot : key.hottest) {
     Json values = Json::array();
     for (const auto& value : hot.values) values.push_back(OrNull(value));
-    hottest.push_back({{"key", values}, {"rows", hot.rows}, {"share", ShareOf(hot.rows, rows)}, {"partition", hot.partition}});
+    hottest.push_back({{"key", values},
+                       {"rows", hot.rows},
+                       {"share", ShareOf(hot.rows, rows)},
+                       {"partition", hot.partition}});
   }
   return {{"columns", key.columns},
           {"distinct", key.distinct},

@@ -25,7 +25,8 @@ std::string Printable(std::string_view text, size_t most_characters = SIZE_MAX) 
   for (size_t i = 0; i < text.size(); ++i) {
     if (StartsCharacter(text[i]) && ++characters > most_characters) return shown + "…";
     const auto byte = static_cast<uint8_t>(text[i]);
-    const bool is_wide_control = byte == 0xc2 && i + 1 < text.size() && static_cast<uint8_t>(text[i + 1]) < 0xa0;
+    const bool is_wide_control =
+        byte == 0xc2 && i + 1 < text.size() && static_cast<uint8_t>(text[i + 1]) < 0xa0;
     shown += byte < ' ' || byte == 0x7f || is_wide_control ? '?' : text[i];
     if (is_wide_control) ++i;
   }
@@ -40,7 +41,9 @@ std::string Bar(int64_t value, int64_t largest) {
   return bar + kEighths[eighths % 8];
 }
 
-std::string Percent(int64_t part, int64_t whole) { return fmt::format("{:.1f}%", 100 * ShareOf(part, whole)); }
+std::string Percent(int64_t part, int64_t whole) {
+  return fmt::format("{:.1f}%", 100 * ShareOf(part, whole));
+}
 
 // `sides` has an l or an r for each column.
 std::string Aligned(const std::vector<Row>& rows, std::string_view sides) {
@@ -71,26 +74,31 @@ std::string FormatFiles(const FilesHealth& files) {
     rows.push_back({size.below ? "under " + FormatSize(*size.below) : "from " + FormatSize(size.from),
                     FormatCount(size.files), Bar(size.files, most)});
   }
-  return fmt::format("\nFile sizes: {} to {}, median {}; {}\n{}", FormatSize(files.sizes.min), FormatSize(files.sizes.max),
-                     FormatSize(files.sizes.median), FormatCount(files.small, "small file"), Aligned(rows, "lrl"));
+  return fmt::format("\nFile sizes: {} to {}, median {}; {}\n{}", FormatSize(files.sizes.min),
+                     FormatSize(files.sizes.max), FormatSize(files.sizes.median),
+                     FormatCount(files.small, "small file"), Aligned(rows, "lrl"));
 }
 
 std::string FormatPartitions(const PartitionsHealth& partitions, int64_t total_rows) {
   std::vector<Row> rows;
-  for (const DirectoryLoad& load : std::span(partitions.directories).first(std::min(partitions.directories.size(), kMostBars / 2))) {
-    rows.push_back({Printable(load.name, 2 * kWidestValue), FormatCount(load.files, "file"), FormatSize(load.bytes),
-                    Percent(load.rows, total_rows), Bar(load.rows, partitions.rows.max)});
+  for (const DirectoryLoad& load :
+       std::span(partitions.directories).first(std::min(partitions.directories.size(), kMostBars / 2))) {
+    rows.push_back({Printable(load.name, 2 * kWidestValue), FormatCount(load.files, "file"),
+                    FormatSize(load.bytes), Percent(load.rows, total_rows),
+                    Bar(load.rows, partitions.rows.max)});
   }
-  return fmt::format("\nPartitions: {} of {} to {} rows, median {}; the largest:\n{}", FormatCount(std::ssize(partitions.directories)),
-                     FormatCount(partitions.rows.min), FormatCount(partitions.rows.max), FormatCount(partitions.rows.median),
+  return fmt::format("\nPartitions: {} of {} to {} rows, median {}; the largest:\n{}",
+                     FormatCount(std::ssize(partitions.directories)), FormatCount(partitions.rows.min),
+                     FormatCount(partitions.rows.max), FormatCount(partitions.rows.median),
                      Aligned(rows, "lrrrl"));
 }
 
 std::string FormatColumns(const std::vector<ColumnHealth>& columns, int64_t total_rows) {
   std::vector<Row> rows = {{"name", "type", "decoded", "nulls", "min", "max"}};
   for (const ColumnHealth& column : columns) {
-    rows.push_back({Printable(column.name, kWidestValue), Printable(column.type, kWidestValue), FormatSize(column.decoded_bytes),
-                    Percent(column.nulls, total_rows), Printable(column.min.value_or(""), kWidestValue),
+    rows.push_back({Printable(column.name, kWidestValue), Printable(column.type, kWidestValue),
+                    FormatSize(column.decoded_bytes), Percent(column.nulls, total_rows),
+                    Printable(column.min.value_or(""), kWidestValue),
                     Printable(column.max.value_or(""), kWidestValue)});
   }
   return "\nColumns:\n" + Aligned(rows, "llrrll");
@@ -106,22 +114,26 @@ std::string FormatLoads(const std::vector<int64_t>& loads, int64_t total_rows) {
   const Spread spread = SpreadOf(loads);
   std::vector<Row> rows;
   for (const size_t id : shown) {
-    rows.push_back({std::to_string(id), FormatCount(loads[id]), Percent(loads[id], total_rows), Bar(loads[id], spread.max)});
+    rows.push_back({std::to_string(id), FormatCount(loads[id]), Percent(loads[id], total_rows),
+                    Bar(loads[id], spread.max)});
   }
-  return fmt::format("\nRows in {} under Spark's hash: {} to {}, median {}{}\n{}", FormatCount(std::ssize(loads), "partition"),
-                     FormatCount(spread.min), FormatCount(spread.max), FormatCount(spread.median),
+  return fmt::format("\nRows in {} under Spark's hash: {} to {}, median {}{}\n{}",
+                     FormatCount(std::ssize(loads), "partition"), FormatCount(spread.min),
+                     FormatCount(spread.max), FormatCount(spread.median),
                      shown.size() < loads.size() ? "; the largest:" : "", Aligned(rows, "rrrl"));
 }
 
 std::string FormatKeyHealth(const KeyHealth& key, int64_t total_rows) {
   std::vector<Row> rows;
   for (const KeyShare& hot : key.hottest) {
-    rows.push_back({Printable(FormatKey(hot), kWidestValue), FormatCount(hot.rows), Percent(hot.rows, total_rows),
-                    Bar(hot.rows, key.hottest[0].rows)});
+    rows.push_back({Printable(FormatKey(hot), kWidestValue), FormatCount(hot.rows),
+                    Percent(hot.rows, total_rows), Bar(hot.rows, key.hottest[0].rows)});
   }
-  return fmt::format("\nKey {}: {}{}, {} null; {}\n{}", Printable(fmt::to_string(fmt::join(key.columns, ", "))),
+  return fmt::format("\nKey {}: {}{}, {} null; {}\n{}",
+                     Printable(fmt::to_string(fmt::join(key.columns, ", "))),
                      key.hottest_error > 0 ? "about " : "", FormatCount(key.distinct, "distinct value"),
-                     Percent(key.null_rows, total_rows), rows.empty() ? "none stands out" : "the hottest:", Aligned(rows, "lrrl")) +
+                     Percent(key.null_rows, total_rows),
+                     rows.empty() ? "none stands out" : "the hottest:", Aligned(rows, "lrrl")) +
          FormatLoads(key.partition_rows, total_rows);
 }
 
@@ -129,9 +141,10 @@ std::string FormatKeyHealth(const KeyHealth& key, int64_t total_rows) {
 
 std::string FormatInspection(const Inspection& inspection) {
   const int64_t rows = inspection.size.rows;
-  std::string text = fmt::format("{} in {} ({}), {} stored, about {} decoded\n", FormatCount(rows, "row"),
-                                 FormatCount(inspection.files.count, "file"), fmt::join(inspection.formats, ", "),
-                                 FormatSize(inspection.files.bytes), FormatSize(inspection.size.bytes));
+  std::string text =
+      fmt::format("{} in {} ({}), {} stored, about {} decoded\n", FormatCount(rows, "row"),
+                  FormatCount(inspection.files.count, "file"), fmt::join(inspection.formats, ", "),
+                  FormatSize(inspection.files.bytes), FormatSize(inspection.size.bytes));
   text += FormatFiles(inspection.files);
   if (inspection.partitions) text += FormatPartitions(*inspection.partitions, rows);
   text += FormatColumns(inspection.columns, rows);

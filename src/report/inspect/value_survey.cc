@@ -24,7 +24,8 @@ constexpr size_t kHotKeysShown = 10;
 template <typename Tally>
 class TallySink final : public BatchSink {
  public:
-  TallySink(Tally own, Tally& total, std::mutex& mutex) : own_(std::move(own)), total_(total), mutex_(mutex) {}
+  TallySink(Tally own, Tally& total, std::mutex& mutex)
+      : own_(std::move(own)), total_(total), mutex_(mutex) {}
 
   Status Add(Batch batch) override { return own_.Add(batch); }
   Status Finish() override {
@@ -79,8 +80,11 @@ class ColumnsTally {
       ColumnBounds bounds{column->GetNullCount()};
       if (bounds.nulls < batch.num_rows && !arrow::is_nested(column->type->id())) {
         const auto [least, greatest] =
-            HasOrderWords(*column->type) ? ExtremeRows(*column, OrderWords(*column, false))
-                                         : ExtremeRows(*column, ByteValues(*(ShapeOf(*column->type) == Shape::kBytes ? column : SortKeys(column))));
+            HasOrderWords(*column->type)
+                ? ExtremeRows(*column, OrderWords(*column, false))
+                : ExtremeRows(
+                      *column,
+                      ByteValues(*(ShapeOf(*column->type) == Shape::kBytes ? column : SortKeys(column))));
         bounds = {bounds.nulls, Gather(column, {&least, 1}), Gather(column, {&greatest, 1})};
       }
       unions_[i].Add(bounds, batch.num_rows);
@@ -143,7 +147,8 @@ Result<std::optional<std::string>> ValueText(const Column& column, int64_t row, 
   if (!Validity(*text)[0]) return std::nullopt;
   const std::string_view value = ByteValues(*text)[0];
   const arrow::Type::type id = ValueType(*column)->id();
-  return id == arrow::Type::BINARY || id == arrow::Type::FIXED_SIZE_BINARY ? "0x" + arrow::HexEncode(value) : std::string(value);
+  return id == arrow::Type::BINARY || id == arrow::Type::FIXED_SIZE_BINARY ? "0x" + arrow::HexEncode(value)
+                                                                           : std::string(value);
 }
 
 Result<std::vector<ColumnHealth>> InspectColumns(Job& job, const Table& table) {
@@ -157,7 +162,8 @@ Result<std::vector<ColumnHealth>> InspectColumns(Job& job, const Table& table) {
   });
   if (!untold.empty()) {
     ARROW_ASSIGN_OR_RAISE(const TableScan scan, table.Scan(job, {.columns = untold}));
-    ARROW_ASSIGN_OR_RAISE(const ColumnsTally tally, TallyRows(job, "read columns", scan.source, ColumnsTally(untold.size())));
+    ARROW_ASSIGN_OR_RAISE(const ColumnsTally tally,
+                          TallyRows(job, "read columns", scan.source, ColumnsTally(untold.size())));
     for (size_t i = 0; i < untold.size(); ++i) {
       const ColumnBounds bounds = tally.bounds(i);
       statistics[untold[i]] = {statistics[untold[i]].decoded_bytes, bounds.nulls, bounds.min, bounds.max};
@@ -167,8 +173,8 @@ Result<std::vector<ColumnHealth>> InspectColumns(Job& job, const Table& table) {
   for (const int index : all) {
     const arrow::Field& field = *table.schema()->field(index);
     const ColumnStatistics& known = statistics[index];
-    ColumnHealth& column = columns.emplace_back(
-        ColumnHealth{field.name(), SparkTypeName(*field.type()), known.decoded_bytes, known.nulls.value_or(0)});
+    ColumnHealth& column = columns.emplace_back(ColumnHealth{field.name(), SparkTypeName(*field.type()),
+                                                             known.decoded_bytes, known.nulls.value_or(0)});
     // A few of Arrow's types have no text.
     column.min = ValueText(known.min, 0, job).ValueOr(std::nullopt);
     column.max = ValueText(known.max, 0, job).ValueOr(std::nullopt);
@@ -176,13 +182,15 @@ Result<std::vector<ColumnHealth>> InspectColumns(Job& job, const Table& table) {
   return columns;
 }
 
-Result<KeyHealth> InspectKey(Job& job, const Table& table, const std::vector<int>& columns, uint32_t partitions) {
+Result<KeyHealth> InspectKey(Job& job, const Table& table, const std::vector<int>& columns,
+                             uint32_t partitions) {
   ARROW_ASSIGN_OR_RAISE(const TableScan scan, table.Scan(job, {.columns = columns}));
   std::vector<int> keys(columns.size());
   std::iota(keys.begin(), keys.end(), 0);
-  ARROW_ASSIGN_OR_RAISE(const PartitionerPtr partitioner, MakeHashPartitioner(*scan.source->schema(), keys, partitions));
-  ARROW_ASSIGN_OR_RAISE(KeyTally tally,
-                        TallyRows(job, "count keys", scan.source, KeyTally{partitioner, std::vector<int64_t>(partitions)}));
+  ARROW_ASSIGN_OR_RAISE(const PartitionerPtr partitioner,
+                        MakeHashPartitioner(*scan.source->schema(), keys, partitions));
+  ARROW_ASSIGN_OR_RAISE(KeyTally tally, TallyRows(job, "count keys", scan.source,
+                                                  KeyTally{partitioner, std::vector<int64_t>(partitions)}));
   KeyHealth key{.columns = scan.source->schema()->field_names(),
                 .distinct = std::min(tally.distinct.Estimate(), tally.hot.rows()),
                 .null_rows = tally.null_rows,
@@ -194,7 +202,8 @@ Result<KeyHealth> InspectKey(Job& job, const Table& table, const std::vector<int
     // Below the error, the order says nothing.
     if (key.hottest.size() == kHotKeysShown || hot.rows <= key.hottest_error) break;
     KeyShare& share = key.hottest.emplace_back(KeyShare{.rows = hot.rows});
-    for (const Column& column : hot.key.columns) ARROW_ASSIGN_OR_RAISE(share.values.emplace_back(), ValueText(column, 0, job));
+    for (const Column& column : hot.key.columns)
+      ARROW_ASSIGN_OR_RAISE(share.values.emplace_back(), ValueText(column, 0, job));
     ARROW_RETURN_NOT_OK(partitioner->Assign(hot.key, 0, {&share.partition, 1}));
   }
   return key;

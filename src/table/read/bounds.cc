@@ -32,7 +32,10 @@ std::vector<std::string> KeysOf(const Column& values) {
 }
 
 BoundsTest::BoundsTest(const ColumnPredicate& predicate, const TypePtr& type)
-    : predicate_(predicate), may_hide_nan_(arrow::is_floating(type->id())), min_(KeyOf(predicate.min)), max_(KeyOf(predicate.max)) {
+    : predicate_(predicate),
+      may_hide_nan_(arrow::is_floating(type->id())),
+      min_(KeyOf(predicate.min)),
+      max_(KeyOf(predicate.max)) {
   if (predicate.one_of != nullptr) one_of_ = KeysOf(predicate.one_of);
   std::ranges::sort(one_of_);
   if (may_hide_nan_) {
@@ -59,7 +62,8 @@ bool BoundsTest::Overlaps(const std::string& low, const std::string& high) const
 }
 
 void BoundsUnion::Add(const ColumnBounds& bounds, int64_t rows) {
-  bounds_.nulls = bounds_.nulls && bounds.nulls ? std::optional(*bounds_.nulls + *bounds.nulls) : std::nullopt;
+  bounds_.nulls =
+      bounds_.nulls && bounds.nulls ? std::optional(*bounds_.nulls + *bounds.nulls) : std::nullopt;
   if (bounds.nulls == rows || unbounded_) return;
   unbounded_ = bounds.min == nullptr;
   if (unbounded_) return;
