@@ -22,9 +22,15 @@ class InspectCommand final : public Command {
 
   std::vector<Option> options() override {
     std::vector<Option> options = {
-        {.names = "INPUT", .value_name = "PATH", .help = "Files, directories, globs or URIs", .target = &inputs_, .required = true},
-        {"--key", "COLS", "Also measure this key: distinct values, nulls, hot keys and partition loads", &key_},
-        {"-n,--partitions", "N", "Hash the key into this many partitions (default: the advised count)", &partitions_},
+        {.names = "INPUT",
+         .value_name = "PATH",
+         .help = "Files, directories, globs or URIs",
+         .target = &inputs_,
+         .required = true},
+        {"--key", "COLS", "Also measure this key: distinct values, nulls, hot keys and partition loads",
+         &key_},
+        {"-n,--partitions", "N", "Hash the key into this many partitions (default: the advised count)",
+         &partitions_},
         {"--cores", "N", "Advise for this many cores (default: --threads)", &cores_},
         {"--cluster-memory", "SIZE", "Advise for this much memory in all (default: --memory)", &memory_},
         {"--json", "", "Print JSON instead of charts", &json_}};
@@ -48,10 +54,13 @@ class InspectCommand final : public Command {
     if (!key_.empty()) ARROW_ASSIGN_OR_RAISE(request.key, About("--key", ParseColumnNames(key_)));
     if (!partitions_.empty()) {
       if (key_.empty()) return UsageError("--partitions needs --key");
-      ARROW_ASSIGN_OR_RAISE(request.partitions, About("--partitions", ParseInteger(partitions_, 1, kMaxPartitions)));
+      ARROW_ASSIGN_OR_RAISE(request.partitions,
+                            About("--partitions", ParseInteger(partitions_, 1, kMaxPartitions)));
     }
-    if (!cores_.empty()) ARROW_ASSIGN_OR_RAISE(request.cores, About("--cores", ParseInteger(cores_, 1, kMostCores)));
-    if (!memory_.empty()) ARROW_ASSIGN_OR_RAISE(request.memory, About("--cluster-memory", ParseSize(memory_)));
+    if (!cores_.empty())
+      ARROW_ASSIGN_OR_RAISE(request.cores, About("--cores", ParseInteger(cores_, 1, kMostCores)));
+    if (!memory_.empty())
+      ARROW_ASSIGN_OR_RAISE(request.memory, About("--cluster-memory", ParseSize(memory_)));
     return request;
   }
 

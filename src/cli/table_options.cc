@@ -41,10 +41,11 @@ void AddReadOptions(ReadOptions& read, std::vector<Option>& options) {
       options.end(),
       {{"--input-format", "FORMAT", "parquet, csv, tsv, json, orc or arrow", &read.format, group},
        {"--delimiter", "CHAR", "The separator of CSV cells", &read.delimiter, group},
-       {"--header", "true|false", "Whether CSV has a header", &read.header, group},
+       {"--header", "true|false|LINE", "Whether CSV has a header, or on which line", &read.header, group},
        {"--schema", "DDL", "Names and types, such as 'id BIGINT, name STRING'", &read.schema, group},
        {"--encoding", "NAME", "The encoding of text (default: UTF-8)", &read.encoding, group},
-       {"--date-order", "dmy|mdy", "How to read dates such as 01/02/2024", &read.date_order, group}});
+       {"--date-order", "dmy|mdy", "How to read dates such as 01/02/2024", &read.date_order, group},
+       {"--empty-rows", "keep|skip", "CSV rows without any value (default: keep)", &read.empty_rows, group}});
 }
 
 void WriteOptions::AddTo(std::vector<Option>& options, bool output_required) {

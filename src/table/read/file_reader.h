@@ -12,7 +12,7 @@
 namespace croupier {
 
 // Rows that can be read on their own: a row group, a stripe, a run of lines, or a part of one of those.
-struct Segment {
+struct FileSegment {
   int64_t index = 0;      // of the row group, stripe or run within its file
   int64_t first_row = 0;  // within that
   int64_t rows = 0;
@@ -30,10 +30,10 @@ class FileReader {
 
   // Streams these top-level columns of the file's schema, which are distinct, ascending and maybe none.
   // The segments are in file order.
-  virtual Result<StreamPtr> Read(const TableFile& file, std::span<const Segment> segments,
+  virtual Result<StreamPtr> Read(const TableFile& file, std::span<const FileSegment> segments,
                                  std::vector<int> columns, TaskContext& task) const = 0;
 
-  // Indexed by Segment::index, then as `columns`. Empty if the format records none.
+  // Indexed by FileSegment::index, then as `columns`. Empty if the format records none.
   virtual Result<std::vector<std::vector<ColumnBounds>>> Bounds(const TableFile& /*file*/,
                                                                 std::span<const int> /*columns*/) const {
     return std::vector<std::vector<ColumnBounds>>();
@@ -43,7 +43,7 @@ class FileReader {
 // The outcome of a first look at a file.
 struct FileSurvey {
   SchemaPtr schema;  // engine types; null for a text file that is empty
-  std::vector<Segment> segments;
+  std::vector<FileSegment> segments;
   std::vector<int64_t> column_bytes;  // decoded, by top-level column; empty if unknown
   std::shared_ptr<const FileReader> reader;
 };

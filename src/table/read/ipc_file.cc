@@ -111,7 +111,8 @@ class IpcInput {
 // The rows of one segment: a batch of a file, or all of a stream.
 class IpcStream final : public BatchStream {
  public:
-  IpcStream(std::shared_ptr<IpcInput> input, SchemaPtr schema, const Segment& segment, int64_t batch_bytes)
+  IpcStream(std::shared_ptr<IpcInput> input, SchemaPtr schema, const FileSegment& segment,
+            int64_t batch_bytes)
       : input_(std::move(input)), schema_(std::move(schema)), segment_(segment), batch_bytes_(batch_bytes) {}
 
   Result<std::optional<Batch>> Next() override {
@@ -135,7 +136,7 @@ class IpcStream final : public BatchStream {
  private:
   const std::shared_ptr<IpcInput> input_;
   const SchemaPtr schema_;
-  const Segment segment_;
+  const FileSegment segment_;
   const int64_t batch_bytes_;
   RecordBatchPtr batch_;
   int64_t slice_rows_ = 0;
@@ -152,8 +153,8 @@ class IpcReader final : public FileReader {
  public:
   explicit IpcReader(SchemaPtr schema) : schema_(std::move(schema)) {}
 
-  Result<StreamPtr> Read(const TableFile& file, std::span<const Segment> segments, std::vector<int> columns,
-                         TaskContext& task) const override {
+  Result<StreamPtr> Read(const TableFile& file, std::span<const FileSegment> segments,
+                         std::vector<int> columns, TaskContext& task) const override {
     ARROW_ASSIGN_OR_RAISE(const auto input,
                           IpcInput::Open(file, columns.empty() ? FewestColumns(*schema_) : columns));
     arrow::FieldVector fields;
@@ -169,9 +170,9 @@ class IpcReader final : public FileReader {
   const SchemaPtr schema_;
 };
 
-Result<std::vector<Segment>> FindBatches(const TableFile& file, const arrow::Schema& schema) {
+Result<std::vector<FileSegment>> FindBatches(const TableFile& file, const arrow::Schema& schema) {
   ARROW_ASSIGN_OR_RAISE(const auto input, IpcInput::Open(file, FewestColumns(schema)));
-  std::vector<Segment> segments;
+  std::vector<FileSegment> segments;
   int64_t rows = 0;
   for (int64_t index = 0;; ++index) {
     ARROW_ASSIGN_OR_RAISE(const RecordBatchPtr batch, input->ReadBatch(index));
@@ -181,7 +182,7 @@ Result<std::vector<Segment>> FindBatches(const TableFile& file, const arrow::Sch
     segments.back().rows += batch->num_rows();
     rows += batch->num_rows();
   }
-  for (Segment& segment : segments) {
+  for (FileSegment& segment : segments) {
     segment.stored_bytes = static_cast<int64_t>(static_cast<double>(file.entry.size) / rows * segment.rows);
   }
   return segments;

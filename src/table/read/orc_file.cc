@@ -99,7 +99,8 @@ struct OrcColumns {
 class StripeStream final : public BatchStream {
  public:
   static Result<StreamPtr> Open(std::shared_ptr<ORCFileReader> file, const OrcColumns& all,
-                                const Segment& stripe, const std::vector<int>& columns, int64_t batch_bytes) {
+                                const FileSegment& stripe, const std::vector<int>& columns,
+                                int64_t batch_bytes) {
     auto stream = std::make_unique<StripeStream>();
     arrow::FieldVector fields;
     for (const int column : columns) fields.push_back(all.schema->field(column));
@@ -144,7 +145,7 @@ class StripeStream final : public BatchStream {
 };
 
 StreamPtr ReadStripes(const std::shared_ptr<ORCFileReader>& file, const OrcColumns& all,
-                      std::span<const Segment> stripes, const std::vector<int>& columns,
+                      std::span<const FileSegment> stripes, const std::vector<int>& columns,
                       int64_t batch_bytes) {
   return ChainStreams(std::ssize(stripes), [=](int64_t i) {
     return StripeStream::Open(file, all, stripes[i], columns, batch_bytes);
@@ -155,8 +156,8 @@ class OrcReader final : public FileReader {
  public:
   explicit OrcReader(OrcColumns columns) : columns_(std::move(columns)) {}
 
-  Result<StreamPtr> Read(const TableFile& file, std::span<const Segment> segments, std::vector<int> columns,
-                         TaskContext& task) const override {
+  Result<StreamPtr> Read(const TableFile& file, std::span<const FileSegment> segments,
+                         std::vector<int> columns, TaskContext& task) const override {
     ARROW_ASSIGN_OR_RAISE(const std::shared_ptr<ORCFileReader> reader, OpenOrc(file));
     return ReadStripes(reader, columns_, segments, columns, task.batch_bytes());
   }

@@ -63,8 +63,8 @@ class ParquetReader final : public FileReader {
 
   bool can_split_segments() const override { return true; }
 
-  Result<StreamPtr> Read(const TableFile& file, std::span<const Segment> segments, std::vector<int> columns,
-                         TaskContext& task) const override {
+  Result<StreamPtr> Read(const TableFile& file, std::span<const FileSegment> segments,
+                         std::vector<int> columns, TaskContext& task) const override {
     ARROW_ASSIGN_OR_RAISE(auto input, file.storage->OpenInput(file.entry));
     if (file.entry.size <= kSmallFileBytes) {
       ARROW_ASSIGN_OR_RAISE(BufferPtr bytes, input->ReadAt(0, file.entry.size));
@@ -76,7 +76,7 @@ class ParquetReader final : public FileReader {
       return Status::IOError("the file changed while it was being read");
     }
     StreamPtr rows = ChainStreams(std::ssize(segments), [=, &task](int64_t i) -> Result<StreamPtr> {
-      const Segment& segment = segments[i];
+      const FileSegment& segment = segments[i];
       return ReadRowGroup(input, footer, {static_cast<int>(segment.index), segment.first_row, segment.rows},
                           columns, task);
     });
@@ -118,7 +118,7 @@ void MeasureRowGroups(const ParquetFooter& footer, int64_t file_size, FileSurvey
   int64_t total_bytes = 0;
   std::vector<int> one_column(1);
   for (int index = 0; index < footer.num_row_groups(); ++index) {
-    Segment segment{.index = index, .rows = footer.RowGroupSize(index, {}).rows};
+    FileSegment segment{.index = index, .rows = footer.RowGroupSize(index, {}).rows};
     for (int column = 0; column < footer.schema()->num_fields(); ++column) {
       one_column[0] = column;
       const int64_t bytes = footer.RowGroupSize(index, one_column).bytes;
@@ -129,7 +129,7 @@ void MeasureRowGroups(const ParquetFooter& footer, int64_t file_size, FileSurvey
     if (segment.rows > 0) survey.segments.push_back(segment);
   }
   // Writers need not record a row group's stored size, so the file's is shared out.
-  for (Segment& segment : survey.segments) {
+  for (FileSegment& segment : survey.segments) {
     const double share = static_cast<double>(segment.decoded_bytes) / std::max<double>(total_bytes, 1);
     segment.stored_bytes = std::llround(share * static_cast<double>(file_size));
   }

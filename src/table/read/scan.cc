@@ -26,10 +26,10 @@ Column RepeatValue(const Column& values, int64_t row, int64_t length) {
 // partition's.
 class FileStream final : public BatchStream {
  public:
-  FileStream(const TableContents& table, const FileSegments& part, const std::vector<int>& columns,
+  FileStream(const TableContents& table, const FileShare& part, const std::vector<int>& columns,
              TaskContext& task)
       : table_(table), part_(part), file_(table.files[part.file]), columns_(columns), task_(task) {
-    for (const Segment& segment : part.segments) rows_left_ += segment.rows;
+    for (const FileSegment& segment : part.segments) rows_left_ += segment.rows;
   }
 
   Result<std::optional<Batch>> Next() override {
@@ -102,7 +102,7 @@ class FileStream final : public BatchStream {
   }
 
   const TableContents& table_;
-  const FileSegments& part_;
+  const FileShare& part_;
   const TableFile& file_;
   const std::vector<int>& columns_;
   TaskContext& task_;
@@ -169,8 +169,8 @@ class ScanSource final : public SplitSource, public std::enable_shared_from_this
 
   RowsAndBytes size(int64_t split) const override {
     RowsAndBytes size;
-    for (const FileSegments& part : (*splits_)[split]) {
-      for (const Segment& segment : part.segments) size += {segment.rows, segment.decoded_bytes};
+    for (const FileShare& part : (*splits_)[split]) {
+      for (const FileSegment& segment : part.segments) size += {segment.rows, segment.decoded_bytes};
     }
     return {size.rows, std::llround(size.bytes * share_ + size.rows * partition_bytes_per_row_)};
   }
@@ -182,7 +182,7 @@ class ScanSource final : public SplitSource, public std::enable_shared_from_this
           ARROW_RETURN_NOT_OK(task.job.CheckCancelled());
           const double share =
               IsText(self->table_->files[parts[i].file].format) ? 1 : std::min(self->share_, 1.0);
-          for (const Segment& segment : parts[i].segments) {
+          for (const FileSegment& segment : parts[i].segments) {
             task.metrics.input_bytes += std::llround(segment.stored_bytes * share);
           }
           return std::make_unique<FileStream>(*self->table_, parts[i], self->columns_, task);

@@ -8,16 +8,16 @@
 
 namespace croupier {
 
-struct FileSegments {
+struct FileShare {
   int64_t file = 0;
-  std::vector<Segment> segments;
+  std::vector<FileSegment> segments;
   bool can_split = false;
 };
 
-using Split = std::vector<FileSegments>;
+using Split = std::vector<FileShare>;
 
 // Keeps the order of rows. Without a shuffle a split becomes about one row group of the output, so splits
 // have 100,000 to a million rows where `max_bytes` allows, and are several to a thread. Gives at least one.
-std::vector<Split> PlanSplits(const std::vector<FileSegments>& files, int threads, int64_t max_bytes);
+std::vector<Split> PlanSplits(const std::vector<FileShare>& files, int threads, int64_t max_bytes);
 
 }  // namespace croupier

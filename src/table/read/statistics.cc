@@ -33,7 +33,7 @@ Result<std::vector<std::vector<ColumnBounds>>> BoundsOf(const TableContents& tab
   if (!stored.empty())
     ARROW_ASSIGN_OR_RAISE(recorded, About(file.name(), contents.reader->Bounds(file, stored)));
 
-  for (const Segment& segment : contents.segments) {
+  for (const FileSegment& segment : contents.segments) {
     std::vector<ColumnBounds>& bounds = result.emplace_back();
     size_t next_stored = 0;
     for (const int column : columns) {
@@ -59,14 +59,14 @@ Result<std::vector<std::vector<ColumnBounds>>> BoundsOf(const TableContents& tab
   return result;
 }
 
-std::string DescribePruning(const TableContents& table, const std::vector<FileSegments>& kept) {
+std::string DescribePruning(const TableContents& table, const std::vector<FileShare>& kept) {
   int64_t rows = 0;
   int64_t segments = 0;
   int64_t all_segments = 0;
   for (const FileContents& contents : table.contents) all_segments += std::ssize(contents.segments);
-  for (const FileSegments& file : kept) {
+  for (const FileShare& file : kept) {
     segments += std::ssize(file.segments);
-    for (const Segment& segment : file.segments) rows += segment.rows;
+    for (const FileSegment& segment : file.segments) rows += segment.rows;
   }
   if (rows == table.rows) return "";
   return "partition values and statistics rule out " +
@@ -78,8 +78,8 @@ std::string DescribePruning(const TableContents& table, const std::vector<FileSe
 
 }  // namespace
 
-Result<std::vector<FileSegments>> SelectSegments(Job& job, const TableContents& table,
-                                                 const ScanOptions& options, std::string& pruned) {
+Result<std::vector<FileShare>> SelectSegments(Job& job, const TableContents& table,
+                                              const ScanOptions& options, std::string& pruned) {
   std::vector<int> columns;
   std::vector<BoundsTest> tests;
   for (const ColumnPredicate& predicate : options.predicates) {
@@ -94,7 +94,7 @@ Result<std::vector<FileSegments>> SelectSegments(Job& job, const TableContents& 
     tests.emplace_back(predicate, field.type());
   }
 
-  std::vector<FileSegments> kept(table.files.size());
+  std::vector<FileShare> kept(table.files.size());
   const auto select = [&](int64_t file) -> Status {
     const FileContents& contents = table.contents[file];
     if (contents.segments.empty()) return Status::OK();
@@ -115,7 +115,7 @@ Result<std::vector<FileSegments>> SelectSegments(Job& job, const TableContents& 
   } else {
     ARROW_RETURN_NOT_OK(job.ParallelFor(std::ssize(kept), select));
   }
-  std::erase_if(kept, [](const FileSegments& file) { return file.segments.empty(); });
+  std::erase_if(kept, [](const FileShare& file) { return file.segments.empty(); });
   pruned = DescribePruning(table, kept);
   return kept;
 }

@@ -11,8 +11,8 @@
 namespace croupier {
 
 // The segments that may hold rows which the options let through. Sets `pruned` as TableScan has it.
-Result<std::vector<FileSegments>> SelectSegments(Job& job, const TableContents& table,
-                                                 const ScanOptions& options, std::string& pruned);
+Result<std::vector<FileShare>> SelectSegments(Job& job, const TableContents& table,
+                                              const ScanOptions& options, std::string& pruned);
 
 Result<std::vector<ColumnStatistics>> GatherStatistics(Job& job, const TableContents& table,
                                                        std::span<const int> columns);

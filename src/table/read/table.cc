@@ -65,13 +65,12 @@ class SurveyedTable final : public Table {
 
   Result<TableScan> Scan(Job& job, const ScanOptions& options) const override {
     TableScan scan;
-    ARROW_ASSIGN_OR_RAISE(std::vector<FileSegments> kept,
-                          SelectSegments(job, *contents_, options, scan.pruned));
+    ARROW_ASSIGN_OR_RAISE(std::vector<FileShare> kept, SelectSegments(job, *contents_, options, scan.pruned));
     auto splits = std::make_shared<std::vector<Split>>(options.buckets);
     if (options.buckets == 0) {
       *splits = PlanSplits(kept, job.threads(), job.settings().max_partition_bytes);
     } else {
-      for (FileSegments& file : kept) {
+      for (FileShare& file : kept) {
         ARROW_ASSIGN_OR_RAISE(const uint32_t bucket, BucketOf(files()[file.file], options.buckets));
         (*splits)[bucket].push_back(std::move(file));
       }

@@ -31,7 +31,7 @@ class Collector {
     KeepAgreedMetadata(survey.schema->metadata());
     Variant& variant = VariantOf(survey.schema, index);
     int64_t decoded_bytes = 0;
-    for (const Segment& segment : survey.segments) {
+    for (const FileSegment& segment : survey.segments) {
       file.rows += segment.rows;
       decoded_bytes += segment.decoded_bytes;
     }

@@ -19,7 +19,7 @@ struct FileColumns {
 struct FileContents {
   std::shared_ptr<const FileColumns> columns;  // null only if there are no segments
   std::shared_ptr<const FileReader> reader;
-  std::vector<Segment> segments;
+  std::vector<FileSegment> segments;
 };
 
 struct TableContents {

@@ -129,8 +129,8 @@ class TextReader final : public FileReader {
         schema_(std::move(schema)),
         convert_(std::move(convert)) {}
 
-  Result<StreamPtr> Read(const TableFile& file, std::span<const Segment> segments, std::vector<int> columns,
-                         TaskContext& task) const override {
+  Result<StreamPtr> Read(const TableFile& file, std::span<const FileSegment> segments,
+                         std::vector<int> columns, TaskContext& task) const override {
     // Statistics never tell the runs of a text file apart, so those of one split are neighbours.
     ARROW_ASSIGN_OR_RAISE(auto input, TextInput::Open(file, coding_, bounds_[segments.front().index],
                                                       bounds_[segments.back().index + 1]));

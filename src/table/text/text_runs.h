@@ -21,8 +21,9 @@ struct TextFile {
   int64_t begin = 0;  // of its rows
   bool can_split = true;
 
-  // What the first pass finds. Segment::index counts runs, and run i is the text [bounds[i], bounds[i + 1]).
-  std::vector<Segment> segments;
+  // What the first pass finds. FileSegment::index counts runs, and run i is the text [bounds[i], bounds[i +
+  // 1]).
+  std::vector<FileSegment> segments;
   std::vector<int64_t> bounds;
 };
 
