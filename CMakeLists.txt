@@ -21,7 +21,7 @@ target_include_directories(croupier_engine PUBLIC src)
 target_compile_definitions(croupier_engine PUBLIC CROUPIER_VERSION="${PROJECT_VERSION}")
 target_link_libraries(croupier_engine
   PUBLIC croupier_arrow fmt::fmt Threads::Threads nlohmann_json::nlohmann_json
-  PRIVATE hwy::hwy taocpp::pegtl cctz::cctz pcre2-8-static croupier_xxhash ${CMAKE_DL_LIBS})
+  PRIVATE hwy::hwy Snappy::snappy taocpp::pegtl cctz::cctz pcre2-8-static croupier_xxhash ${CMAKE_DL_LIBS})
 
 # Only the folders with per-row loops repay the compile time of -O3.
 set(kernel_sources ${engine_sources})

@@ -14,56 +14,54 @@ namespace {
 constexpr int64_t kMostRunBytes = kGiB;
 constexpr int64_t kMostMergedRuns = 64;
 
-// Hands out the rows of some batches in key order.
-class SortedBatches final : public BatchStream {
- public:
-  SortedBatches(std::vector<Batch> batches, std::span<const SortKey> keys, int64_t batch_bytes)
-      : batch_bytes_(batch_bytes) {
-    if (batches.empty()) return;
-    // Joining one column at a time, and dropping its parts, avoids holding all rows twice.
-    for (const Batch& batch : batches) rows_.num_rows += batch.num_rows;
-    rows_.columns.resize(batches[0].columns.size());
-    for (size_t index = 0; index < rows_.columns.size(); ++index) {
-      std::vector<Batch> parts;
-      parts.reserve(batches.size());
-      for (Batch& batch : batches) parts.push_back({batch.num_rows, {std::move(batch.columns[index])}});
-      rows_.columns[index] = Concatenate(parts).columns[0];
-    }
-    order_ = SortRows(rows_, keys);
-  }
+// Joins one column of the batches, and drops their hold on its parts.
+Column TakeColumn(std::vector<Batch>& batches, size_t index) {
+  std::vector<Batch> parts;
+  parts.reserve(batches.size());
+  for (Batch& batch : batches) parts.push_back({batch.num_rows, {std::move(batch.columns[index])}});
+  return Concatenate(parts).columns[0];
+}
 
-  Result<std::optional<Batch>> Next() override {
-    if (next_ == order_.size()) {
-      rows_ = {};
-      return std::nullopt;
-    }
-    const auto rows = std::span(order_).subspan(next_, RowsOfNextBatch());
-    next_ += rows.size();
-    return Gather(rows_, rows);
+// Each column is joined, reordered whole while it is in cache, and dropped, so rows are never held twice.
+StreamPtr SortBatches(std::vector<Batch> batches, std::span<const SortKey> keys, int64_t batch_bytes) {
+  if (batches.empty()) return StreamOf({});
+  Batch whole{0, std::vector<Column>(batches[0].columns.size())};
+  int64_t bytes = 0;
+  for (const Batch& batch : batches) {
+    whole.num_rows += batch.num_rows;
+    bytes += DecodedBytes(batch);
   }
-
- private:
-  // Rows of like size are counted by their average. A sample guards against a stretch of larger ones.
-  size_t RowsOfNextBatch() {
-    const size_t left = std::min<size_t>(order_.size() - next_, kBatchRows);
-    if (row_bytes_ == 0) row_bytes_ = DecodedBytes(rows_) / rows_.num_rows + 1;
-    const size_t by_average = std::clamp<size_t>(batch_bytes_ / row_bytes_, 1, left);
-    if (row_bytes_ * rows_.num_rows <= 4 * batch_bytes_) return by_average;
-    const size_t step = by_average / 64 + 1;
-    int64_t bytes = 0;
-    for (size_t count = 0; count < by_average; count += step) {
-      bytes += DecodedBytes({&rows_, order_[next_ + count], 1}) * static_cast<int64_t>(step);
-      if (bytes > 2 * batch_bytes_) return count + 1;
-    }
-    return by_average;
+  for (const SortKey& key : keys) {
+    if (whole.columns[key.column] == nullptr) whole.columns[key.column] = TakeColumn(batches, key.column);
   }
+  const PoolArray<uint32_t> order = SortRows(whole, keys);
 
-  const int64_t batch_bytes_;
-  Batch rows_;
-  int64_t row_bytes_ = 0;
-  PoolArray<uint32_t> order_;
-  size_t next_ = 0;
-};
+  const int64_t rows_each =
+      CeilDiv(whole.num_rows, std::max(CeilDiv(bytes, batch_bytes), CeilDiv(whole.num_rows, kBatchRows)));
+  std::vector<Batch> sorted;
+  for (int64_t first = 0; first < whole.num_rows; first += rows_each)
+    sorted.push_back({std::min(rows_each, whole.num_rows - first), {}});
+  for (size_t index = 0; index < whole.columns.size(); ++index) {
+    const Column column =
+        whole.columns[index] != nullptr ? std::move(whole.columns[index]) : TakeColumn(batches, index);
+    const uint32_t* rows = order.data();
+    for (Batch& batch : sorted) {
+      batch.columns.push_back(Gather(column, std::span(rows, batch.num_rows)));
+      rows += batch.num_rows;
+    }
+  }
+  if (sorted.size() == 1) return StreamOf(std::move(sorted));
+
+  // Sorting may have brought the large rows together.
+  std::vector<Batch> cut;
+  for (const Batch& batch : sorted) {
+    for (int64_t offset = 0; offset < batch.num_rows; offset += cut.back().num_rows) {
+      cut.push_back(
+          batch.Slice(offset, RowsWithin({&batch, offset, batch.num_rows - offset}, 2 * batch_bytes)));
+    }
+  }
+  return StreamOf(std::move(cut));
+}
 
 // Merges sorted streams. Each round takes from every stream the rows up to the least of their last keys,
 // which no unread row can precede, and sorts those.
@@ -83,7 +81,7 @@ class MergedRuns final : public BatchStream {
       }
       ARROW_RETURN_NOT_OK(Refill());
       if (heads_.empty()) return std::nullopt;
-      round_ = std::make_unique<SortedBatches>(TakeRound(), keys_, batch_bytes_);
+      round_ = SortBatches(TakeRound(), keys_, batch_bytes_);
     }
   }
 
@@ -172,13 +170,14 @@ class Sort final : public BatchStream {
     std::vector<SpilledRun> runs;
     const auto spill_held = [&]() -> Status {
       held_bytes = 0;
-      SortedBatches run(std::exchange(held, {}), keys_, block_bytes());
-      return Spill(run).Value(&runs.emplace_back());
+      return Spill(*SortBatches(std::exchange(held, {}), keys_, block_bytes())).Value(&runs.emplace_back());
     };
     ARROW_RETURN_NOT_OK(ForEachBatch(*input_, [&](Batch batch) -> Status {
-      // Half as much again, for the column that is being joined.
+      // The largest column is held twice while it is joined and reordered.
+      int64_t largest = 0;
+      for (const Column& column : batch.columns) largest = std::max(largest, RetainedBytes({0, {column}}));
       const int64_t bytes =
-          std::max(RetainedBytes(batch), DecodedBytes(batch)) * 3 / 2 + batch.num_rows * kSortBytesPerRow;
+          std::max(RetainedBytes(batch), DecodedBytes(batch)) + largest + batch.num_rows * kSortBytesPerRow;
       if (!held.empty() && held_bytes + bytes > std::min(memory_, kMostRunBytes))
         ARROW_RETURN_NOT_OK(spill_held());
       held_bytes += bytes;
@@ -187,7 +186,7 @@ class Sort final : public BatchStream {
     }));
     input_ = nullptr;
     if (runs.empty()) {
-      sorted_ = std::make_unique<SortedBatches>(std::move(held), keys_, task_.batch_bytes());
+      sorted_ = SortBatches(std::move(held), keys_, task_.batch_bytes());
       return Status::OK();
     }
     ARROW_RETURN_NOT_OK(spill_held());

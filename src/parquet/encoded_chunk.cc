@@ -15,6 +15,10 @@ bool StartsWithDictionary(const parquet::ColumnChunkMetaData& chunk) {
 
 }  // namespace
 
+int64_t ChunkStart(const parquet::ColumnChunkMetaData& chunk) {
+  return StartsWithDictionary(chunk) ? chunk.dictionary_page_offset() : chunk.data_page_offset();
+}
+
 bool IsCopyable(const parquet::ColumnChunkMetaData& chunk) {
   const auto is_dictionary = [](const auto& pages) {
     return pages.page_type == parquet::PageType::DICTIONARY_PAGE;
@@ -26,8 +30,7 @@ bool IsCopyable(const parquet::ColumnChunkMetaData& chunk) {
 Result<std::shared_ptr<const EncodedChunk>> CopyChunk(arrow::io::RandomAccessFile& file,
                                                       const parquet::ColumnChunkMetaData& chunk) {
   const auto copy = std::make_shared<EncodedChunk>();
-  const int64_t start =
-      StartsWithDictionary(chunk) ? chunk.dictionary_page_offset() : chunk.data_page_offset();
+  const int64_t start = ChunkStart(chunk);
   copy->compressed_bytes = chunk.total_compressed_size();
   copy->uncompressed_bytes = chunk.total_uncompressed_size();
   copy->dictionary_bytes = chunk.data_page_offset() - start;

@@ -45,6 +45,9 @@ class ColumnEncoder {
   virtual Status Finish(EncodedChunks& chunks) = 0;
 };
 
+// Where the chunk's first page is in its file.
+int64_t ChunkStart(const parquet::ColumnChunkMetaData& chunk);
+
 // Whether the metadata says enough about the chunk's pages for CopyChunk.
 bool IsCopyable(const parquet::ColumnChunkMetaData& chunk);
 Result<std::shared_ptr<const EncodedChunk>> CopyChunk(arrow::io::RandomAccessFile& file,

@@ -87,8 +87,9 @@ bool DictionaryPays(const Column& values, const parquet::ColumnDescriptor& colum
   if (entries > kMaxDictionaryEntries) return false;
   const double value_bits = 8 * static_cast<double>(value_bytes) * kUsualCompressedShare;
   const double with_dictionary = std::ceil(std::log2(entries + 1)) + value_bits * entries / rows;
+  // It has to win clearly, to repay the hashing.
   return with_dictionary <
-         (allow_deltas && IsInteger(column) ? MeasureSteps(*values).bits : value_bits * 0.8);
+         0.8 * (allow_deltas && IsInteger(column) ? MeasureSteps(*values).bits : value_bits);
 }
 
 Encoding::type DirectEncoding(const arrow::ArrayData& values, const parquet::ColumnDescriptor& column,

@@ -13,6 +13,7 @@
 #include "parquet/footer_columns.h"
 #include "parquet/library_errors.h"
 #include "parquet/page_decoder.h"
+#include "parquet/snappy_pages.h"
 #include "parquet/stored_values.h"
 #include "shuffle/spill_file.h"
 
@@ -173,8 +174,10 @@ class RowGroupStream final : public BatchStream {
         return PageDecoder::Supports(encoding, column);
       };
       if (HasNativePages(column, *type) && std::ranges::all_of(chunk->encodings(), supported)) {
-        auto decoder = std::make_unique<PageDecoder>(column, type, row_group_->GetColumnPageReader(leaves[0]),
-                                                     chunks.num_rows());
+        auto pages = HasSnappyPages(*footer_->metadata(), *chunk)
+                         ? OpenSnappyPages(file_, *chunk, column, properties_)
+                         : row_group_->GetColumnPageReader(leaves[0]);
+        auto decoder = std::make_unique<PageDecoder>(column, type, std::move(pages), chunks.num_rows());
         decoder->Skip(range_.first_row);
         return std::make_unique<NativeCursor>(std::move(decoder),
                                               std::min(buffer_bytes, chunk->total_compressed_size()));

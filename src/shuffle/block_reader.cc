@@ -92,8 +92,9 @@ class BodyReader {
       const PoolArray<uint32_t> prefixes = ReadWords<uint32_t>(length);
       const PoolArray<uint32_t> suffixes = ReadWords<uint32_t>(length);
       Charge(std::accumulate(prefixes.begin(), prefixes.end(), uint64_t{0}));
-      const auto stored = ReadBytes<uint8_t>(std::accumulate(suffixes.begin(), suffixes.end(), uint64_t{0}));
-      std::span<const uint8_t> rest = stored;
+      PoolArray<uint8_t> decompressed;
+      std::span<const uint8_t> rest =
+          ViewBytes(std::accumulate(suffixes.begin(), suffixes.end(), uint64_t{0}), decompressed);
       offsets.reserve(length + 1);
       offsets.push_back(0);
       FrontDecode(prefixes.data(), suffixes.data(), length, rest, {}, offsets, chars);
@@ -135,22 +136,28 @@ class BodyReader {
     return words;
   }
 
+  // The bytes lie in the block itself unless they were compressed.
   template <typename T>
-  PoolArray<T> ReadBytes(size_t count) {
+  std::span<const uint8_t> ViewBytes(size_t count, PoolArray<T>& decompressed) {
     const auto size = static_cast<int64_t>(count * sizeof(T));
     Charge(size);
     const auto codec = static_cast<BlockCodec>(in_.Read<uint8_t>());
-    const auto stored = in_.Take(codec == BlockCodec::kNone ? size : in_.Varint());
-    PoolArray<T> values(count);
-    auto* out = reinterpret_cast<uint8_t*>(values.data());
-    if (codec == BlockCodec::kNone) {
-      std::ranges::copy(stored, out);
-      return values;
-    }
+    if (codec == BlockCodec::kNone) return in_.Take(size);
+    const auto stored = in_.Take(in_.Varint());
+    decompressed.resize(count);
+    auto* out = reinterpret_cast<uint8_t*>(decompressed.data());
     const auto library = block::CodecFor(codec);
     Require(library.ok() &&
                 (*library)->Decompress(std::ssize(stored), stored.data(), size, out).ValueOr(-1) == size,
             "it does not decompress");
+    return {out, static_cast<size_t>(size)};
+  }
+
+  template <typename T>
+  PoolArray<T> ReadBytes(size_t count) {
+    PoolArray<T> values;
+    const std::span<const uint8_t> bytes = ViewBytes(count, values);
+    if (values.empty()) values.Append(bytes.data(), count);
     return values;
   }
 

@@ -18,7 +18,7 @@ constexpr size_t kLeastCompressedBytes = 128;
 constexpr size_t kProbeBytes = 16 * kKiB;
 constexpr int kBlocksBetweenProbes = 32;
 // A codec is several times slower than a disk cache, so it has to earn its place.
-constexpr double kLeastCodecSavings = 0.3;
+constexpr double kLeastCodecSavings = 0.5;
 constexpr double kLeastFrontCodingSavings = 0.2;
 
 }  // namespace

@@ -61,11 +61,11 @@ class ShuffleReader final : public BatchStream {
         break;
       }
       size += {segment->rows, segment->bytes};
-      if (!run->spilled) {
+      if (!run->has_blocks) {
         parts.push_back({&run->batch, segment->offset, segment->rows});
         continue;
       }
-      ARROW_ASSIGN_OR_RAISE(blocks.emplace_back(), store_.ReadSpilled(*segment));
+      ARROW_ASSIGN_OR_RAISE(blocks.emplace_back(), store_.ReadBlockOf(*run, *segment));
       block_memory += RetainedBytes(blocks.back());
       parts.push_back({&blocks.back(), 0, segment->rows});
     }

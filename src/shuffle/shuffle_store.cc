@@ -59,7 +59,11 @@ void ShuffleStore::Seal() {
   });
 }
 
-Result<Batch> ShuffleStore::ReadSpilled(const Segment& segment) const {
+Result<Batch> ShuffleStore::ReadBlockOf(const Run& run, const Segment& segment) const {
+  if (segment.buffer >= 0) {
+    auto bytes = std::span<const uint8_t>(run.buffers[segment.buffer]).subspan(segment.offset);
+    return ReadBlock(bytes, *stored_schema_, dictionaries_);
+  }
   return ReadSpilledBatch(*spill_, {segment.offset, segment.stored_bytes}, *stored_schema_, dictionaries_);
 }
 

@@ -16,17 +16,19 @@ namespace croupier {
 struct Segment {
   uint32_t group = 0;
   uint32_t rows = 0;
-  int64_t bytes = 0;         // decoded
-  int64_t offset = 0;        // the first row of the run's batch, or the block's place in the spill file
+  int64_t bytes = 0;   // decoded
+  int64_t offset = 0;  // the first row of the run's batch, or the block's place in its buffer or the file
   int64_t stored_bytes = 0;  // of the block
+  int32_t buffer = -1;       // which of the run's buffers holds the block; -1 for the spill file
 };
 
-// Part of a map's output, ordered by group: one batch in memory, or blocks in the spill file.
+// Part of a map's output, ordered by group: one batch, or blocks that are in memory or spilled.
 struct Run {
   std::vector<Segment> segments;
-  bool spilled = false;
+  bool has_blocks = false;
   Batch batch;
-  Reservation memory;
+  std::vector<PoolArray<uint8_t>> buffers;
+  std::vector<Reservation> memory;
 
   std::span<const Segment> SegmentsOf(uint32_t first_group, uint32_t end_group) const;
 };
@@ -57,7 +59,7 @@ class ShuffleStore {
   void Seal();
   const std::vector<Run>& runs(int64_t map) const { return maps_[map]; }
   const PartitionSizeTable& sizes() const { return sizes_; }
-  Result<Batch> ReadSpilled(const Segment& segment) const;
+  Result<Batch> ReadBlockOf(const Run& run, const Segment& segment) const;
 
  private:
   Job& job_;

@@ -1,4 +1,4 @@
-// The map side: a counting sort of each window of rows by group, kept in memory or spilled.
+// The map side: a counting sort of each window of rows by group, kept as it is or packed into blocks.
 #include <algorithm>
 #include <numeric>
 
@@ -11,7 +11,11 @@
 namespace croupier {
 namespace {
 
-constexpr int64_t kSpillWriteBytes = 512 * kKiB;
+constexpr int64_t kBufferBytes = 512 * kKiB;
+// Beyond this, output is packed into blocks even while it fits. They are a quarter of the size, and memory
+// that a virtual machine has not touched lately costs more than packing does.
+constexpr int64_t kMostUnpackedBytes = 256 * kMiB;
+constexpr int64_t kRowsPerBlockInMemory = 2048;
 
 class ShuffleWriter final : public BatchSink {
  public:
@@ -33,7 +37,7 @@ class ShuffleWriter final : public BatchSink {
 
   Status Finish() override {
     if (const std::optional<Batch> window = windows_.Flush()) ARROW_RETURN_NOT_OK(AddWindow(*window));
-    ARROW_RETURN_NOT_OK(Spill());
+    ARROW_RETURN_NOT_OK(Pack());
     store_.CommitMap(map_, std::move(runs_), sizes_);
     return Status::OK();
   }
@@ -137,36 +141,61 @@ class ShuffleWriter final : public BatchSink {
     }
   }
 
+  // Some of the budget is left for smaller users, such as broadcast tables and encoded row groups.
+  bool Reserve(int64_t bytes, Run& run) const {
+    MemoryBudget& budget = store_.job().shared_memory();
+    std::optional<Reservation> memory = budget.TryReserve(bytes, budget.limit() / 8);
+    if (memory) run.memory.push_back(std::move(*memory));
+    return memory.has_value();
+  }
+
   Status Keep(Run run) {
     const int64_t bytes =
         RetainedBytes(run.batch) + static_cast<int64_t>(run.segments.size() * sizeof(Segment));
-    MemoryBudget& budget = store_.job().shared_memory();
-    // Some of the budget is left for smaller users, such as broadcast tables and encoded row groups.
-    if (auto memory = unspilled_.empty() ? budget.TryReserve(bytes, budget.limit() / 8) : std::nullopt) {
-      run.memory = std::move(*memory);
+    const MemoryBudget& budget = store_.job().shared_memory();
+    const bool stays_unpacked =
+        !store_.job().settings().shuffle_compress ||
+        budget.bytes_in_use() + bytes <= std::min(kMostUnpackedBytes, budget.limit() / 4);
+    if (waiting_.empty() && stays_unpacked && Reserve(bytes, run)) {
       runs_.push_back(std::move(run));
       return Status::OK();
     }
-    unspilled_.push_back(std::move(run));
-    unspilled_bytes_ += bytes;
-    return unspilled_bytes_ + 2 * task_.batch_bytes() > task_.sink_memory() ? Spill() : Status::OK();
+    waiting_size_ += {run.batch.num_rows, bytes};
+    const bool fills_blocks =
+        !spills_ && waiting_size_.rows >= kRowsPerBlockInMemory * std::ssize(run.segments);
+    waiting_.push_back(std::move(run));
+    return fills_blocks || waiting_size_.bytes + 2 * task_.batch_bytes() > task_.sink_memory() ? Pack()
+                                                                                               : Status::OK();
   }
 
-  Status Spill() {
-    if (unspilled_.empty()) return Status::OK();
-    const std::vector<Column> dictionaries = store_.growing_dictionaries().Snapshot();
-    for (Run& run : unspilled_) AttachDictionaries(run.batch, dictionaries);
+  // Gives the blocks in `buffer`, which are the run's segments from `first` on, a place in memory or on disk.
+  Status Place(const PoolArray<uint8_t>& buffer, Run& run, size_t first) {
+    const auto placed = std::span(run.segments).subspan(first);
+    spills_ = !Reserve(std::ssize(buffer) + static_cast<int64_t>(placed.size_bytes()), run);
+    if (spills_) {
+      ARROW_ASSIGN_OR_RAISE(const int64_t offset, store_.AppendSpill(buffer));
+      for (Segment& segment : placed) segment.offset += offset;
+      task_.metrics.spill_bytes += std::ssize(buffer);
+    } else {
+      for (Segment& segment : placed) segment.buffer = static_cast<int32_t>(run.buffers.size());
+      run.buffers.emplace_back().Append(buffer.data(), buffer.size());
+    }
+    return task_.job.CheckCancelled();
+  }
 
-    Run spilled{.spilled = true};
+  // Joins each group's rows from the waiting runs into blocks.
+  Status Pack() {
+    if (waiting_.empty()) return Status::OK();
+    const std::vector<Column> dictionaries = store_.growing_dictionaries().Snapshot();
+    for (Run& run : waiting_) AttachDictionaries(run.batch, dictionaries);
+
+    Run packed{.has_blocks = true};
     PoolArray<uint8_t> buffer;
     size_t first_buffered = 0;
     const auto flush = [&]() -> Status {
-      ARROW_ASSIGN_OR_RAISE(const int64_t offset, store_.AppendSpill(buffer));
-      for (; first_buffered < spilled.segments.size(); ++first_buffered)
-        spilled.segments[first_buffered].offset += offset;
-      task_.metrics.spill_bytes += std::ssize(buffer);
+      ARROW_RETURN_NOT_OK(Place(buffer, packed, std::exchange(first_buffered, packed.segments.size())));
       buffer.clear();
-      return task_.job.CheckCancelled();
+      return Status::OK();
     };
     std::vector<BatchRange> parts;
     Segment block;
@@ -175,15 +204,15 @@ class ShuffleWriter final : public BatchSink {
       block.offset = std::ssize(buffer);
       ARROW_RETURN_NOT_OK(blocks_.Write(Concatenate(parts), buffer));
       block.stored_bytes = std::ssize(buffer) - block.offset;
-      spilled.segments.push_back(std::exchange(block, {}));
+      packed.segments.push_back(std::exchange(block, {}));
       parts.clear();
-      return std::ssize(buffer) >= kSpillWriteBytes ? flush() : Status::OK();
+      return std::ssize(buffer) >= kBufferBytes ? flush() : Status::OK();
     };
 
-    std::vector<size_t> next_segment(unspilled_.size(), 0);
+    std::vector<size_t> next_segment(waiting_.size(), 0);
     for (uint32_t group = 0; group < store_.num_groups(); ++group) {
-      for (size_t index = 0; index < unspilled_.size(); ++index) {
-        const Run& run = unspilled_[index];
+      for (size_t index = 0; index < waiting_.size(); ++index) {
+        const Run& run = waiting_[index];
         if (next_segment[index] == run.segments.size() || run.segments[next_segment[index]].group != group)
           continue;
         const Segment& segment = run.segments[next_segment[index]++];
@@ -196,10 +225,10 @@ class ShuffleWriter final : public BatchSink {
       ARROW_RETURN_NOT_OK(write_block());
     }
     if (!buffer.empty()) ARROW_RETURN_NOT_OK(flush());
-    spilled.segments.shrink_to_fit();
-    runs_.push_back(std::move(spilled));
-    unspilled_.clear();
-    unspilled_bytes_ = 0;
+    packed.segments.shrink_to_fit();
+    runs_.push_back(std::move(packed));
+    waiting_.clear();
+    waiting_size_ = {};
     return Status::OK();
   }
 
@@ -211,8 +240,9 @@ class ShuffleWriter final : public BatchSink {
   std::vector<Mapping> mappings_;
   PartitionSizeTable sizes_;
   std::vector<Run> runs_;
-  std::vector<Run> unspilled_;  // refused by the shared budget, and held in the task's own memory
-  int64_t unspilled_bytes_ = 0;
+  std::vector<Run> waiting_;  // to be packed; held in the task's own memory
+  RowsAndBytes waiting_size_;
+  bool spills_ = false;  // whether the budget refused the last blocks
   BlockWriter blocks_;
 };
 
