@@ -60,7 +60,7 @@ Result<ExprPtr> Bind(std::string_view name, const Function& function, const Args
 }
 
 const Function* FindPublic(std::string_view name) {
-  const Function* function = Catalog::Get().Find(arrow::internal::AsciiToLower(name));
+  const Function* function = FunctionCatalog::Get().Find(arrow::internal::AsciiToLower(name));
   return function != nullptr && !function->has(kInternal) ? function : nullptr;
 }
 
@@ -101,12 +101,12 @@ Result<ExprPtr> Apply(std::string_view name, std::initializer_list<Result<ExprPt
     ARROW_RETURN_NOT_OK(arg.status());
     values.push_back(*arg);
   }
-  return Bind(name, *Catalog::Get().Find(name), values);
+  return Bind(name, *FunctionCatalog::Get().Find(name), values);
 }
 
 bool IsScalarFunction(std::string_view name) { return FindPublic(name) != nullptr; }
 
-std::vector<std::string> ScalarFunctionNames() { return Catalog::Get().PublicNames(); }
+std::vector<std::string> ScalarFunctionNames() { return FunctionCatalog::Get().PublicNames(); }
 
 Result<ExprPtr> Cast(ExprPtr value, const TypePtr& type) {
   const bool allowed = CanCast(value->type(), type);

@@ -27,12 +27,12 @@ class GraphEvaluator final : public Evaluator {
   Result<Batch> ProjectWithin(const Batch& batch, int64_t max_bytes) override {
     Batch result{batch.num_rows, {}};
     if (batch.num_rows == 0) {
-      for (const Node* root : roots_) result.columns.push_back(MakeNullColumn(root->expr->type(), 0));
+      for (const ExprNode* root : roots_) result.columns.push_back(MakeNullColumn(root->expr->type(), 0));
       return result;
     }
-    ARROW_RETURN_NOT_OK(Attempt(batch, max_bytes, [&](Frame& frame) {
+    ARROW_RETURN_NOT_OK(Attempt(batch, max_bytes, [&](EvalFrame& frame) {
       result.columns.clear();
-      for (Node* root : roots_) {
+      for (ExprNode* root : roots_) {
         ARROW_ASSIGN_OR_RAISE(const Column value, frame.Compute(*root));
         result.columns.push_back(Repeat(value, batch.num_rows));
       }
@@ -43,25 +43,25 @@ class GraphEvaluator final : public Evaluator {
 
   Result<PoolArray<uint32_t>> Select(const Batch& batch) override {
     if (batch.num_rows == 0) return PoolArray<uint32_t>(0);
-    std::vector<Node*> conjuncts;
-    for (Node* root : roots_) {
-      const std::span<Node* const> parts =
-          root->form == Node::Form::kAnd ? std::span(root->args) : std::span(&root, 1);
+    std::vector<ExprNode*> conjuncts;
+    for (ExprNode* root : roots_) {
+      const std::span<ExprNode* const> parts =
+          root->form == ExprNode::Form::kAnd ? std::span(root->args) : std::span(&root, 1);
       conjuncts.insert(conjuncts.end(), parts.begin(), parts.end());
     }
     Bits passing;
-    ARROW_RETURN_NOT_OK(
-        Attempt(batch, INT32_MAX, [&](Frame& frame) { return frame.AllTrue(conjuncts).Value(&passing); }));
+    ARROW_RETURN_NOT_OK(Attempt(batch, INT32_MAX,
+                                [&](EvalFrame& frame) { return frame.AllTrue(conjuncts).Value(&passing); }));
     return passing.Rows();
   }
 
  private:
   // Takes the fast way until that first fails, and the exact way from then on.
-  Status Attempt(const Batch& batch, int64_t max_bytes, const std::function<Status(Frame&)>& work) {
+  Status Attempt(const Batch& batch, int64_t max_bytes, const std::function<Status(EvalFrame&)>& work) {
     std::vector<Kernel> before;
     for (const Kernel* kernel : graph_.stateful_kernels()) before.push_back(*kernel);
     while (true) {
-      Frame frame(batch, {exact_, max_bytes});
+      EvalFrame frame(batch, {exact_, max_bytes});
       Status status = work(frame);
       if (status.IsCapacityError()) {
         for (size_t i = 0; i < before.size(); ++i) *graph_.stateful_kernels()[i] = before[i];
@@ -71,7 +71,7 @@ class GraphEvaluator final : public Evaluator {
   }
 
   NodeGraph graph_;
-  std::vector<Node*> roots_;
+  std::vector<ExprNode*> roots_;
   bool exact_ = false;
 };
 

@@ -5,7 +5,7 @@
 namespace croupier {
 namespace {
 
-using Form = Node::Form;
+using Form = ExprNode::Form;
 
 bool IsNullConstant(const Column& column) { return column->length == 1 && !Bits::Valid(*column, 1)[0]; }
 
@@ -55,7 +55,7 @@ Column LookUp(const Column& by_entry, const Column& encoded) {
 
 }  // namespace
 
-Result<Column> Frame::Compute(Node& node) {
+Result<Column> EvalFrame::Compute(ExprNode& node) {
   if (node.form == Form::kLiteral) return node.expr->value();
   if (node.form == Form::kColumn && batch_ != nullptr) return batch_->columns[node.expr->column()];
   if (const auto found = values_.find(&node); found != values_.end()) return found->second;
@@ -74,12 +74,12 @@ Result<Column> Frame::Compute(Node& node) {
   return value;
 }
 
-bool Frame::Knows(const Node& node) const {
+bool EvalFrame::Knows(const ExprNode& node) const {
   return node.form == Form::kColumn || values_.contains(&node) ||
          (parent_ != nullptr && parent_->Knows(node));
 }
 
-Result<Column> Frame::ComputeAnew(Node& node) {
+Result<Column> EvalFrame::ComputeAnew(ExprNode& node) {
   switch (node.form) {
     case Form::kAnd:
     case Form::kOr:
@@ -93,7 +93,7 @@ Result<Column> Frame::ComputeAnew(Node& node) {
   }
 }
 
-Result<Column> Frame::ComputeOnDictionary(Node& node) {
+Result<Column> EvalFrame::ComputeOnDictionary(ExprNode& node) {
   if (node.only_column == nullptr || rows_ == 1 || node.expr->type()->id() == arrow::Type::NA)
     return Column();
   if (node.expr->function().has(kTakesEncoded) && node.args[0] == node.only_column) return Column();
@@ -107,34 +107,34 @@ Result<Column> Frame::ComputeOnDictionary(Node& node) {
     batch.columns.back() =
         Stacked({{column->dictionary, MakeNullColumn(column->dictionary->type, 1)}}).values;
     // An entry that fails may be one that no row uses, so a failure only sends us back to the rows.
-    const Result<Column> by_entry = Frame(batch, {true, options_.max_bytes}).ComputeAnew(node);
+    const Result<Column> by_entry = EvalFrame(batch, {true, options_.max_bytes}).ComputeAnew(node);
     node.dictionary = column->dictionary;
     node.by_entry = by_entry.ok() ? Decode(Broadcast(*by_entry, batch.num_rows)) : nullptr;
   }
   return node.by_entry == nullptr ? nullptr : LookUp(node.by_entry, column);
 }
 
-bool Frame::BetterForAllRows(const Node& node, int64_t wanted) const {
+bool EvalFrame::BetterForAllRows(const ExprNode& node, int64_t wanted) const {
   if (wanted == rows_ || node.expr->constant() || values_.contains(&node)) return true;
   const bool harmless = node.expr->deterministic() && !(options_.exact && node.expr->may_fail());
   return harmless && node.cheap && wanted > rows_ / 8;
 }
 
 // REQUIRES: `rows` is not empty.
-Result<Piece> Frame::ComputeFor(Node& node, const Bits& rows) {
-  Piece piece{rows.Rows(), nullptr};
+Result<RowValues> EvalFrame::ComputeFor(ExprNode& node, const Bits& rows) {
+  RowValues piece{rows.Rows(), nullptr};
   const bool all = BetterForAllRows(node, std::ssize(piece.rows));
-  ARROW_ASSIGN_OR_RAISE(piece.values, all ? Compute(node) : Frame(*this, piece.rows).Compute(node));
+  ARROW_ASSIGN_OR_RAISE(piece.values, all ? Compute(node) : EvalFrame(*this, piece.rows).Compute(node));
   return piece;
 }
 
 // Both sets are within `rows`.
-Result<Frame::Truth> Frame::Test(Node& predicate, const Bits& rows) {
+Result<EvalFrame::Truth> EvalFrame::Test(ExprNode& predicate, const Bits& rows) {
   const int64_t wanted = rows.Count();
   if (wanted == 0) return Truth{rows.Copy(), rows.Copy()};
   if (!BetterForAllRows(predicate, wanted)) {
     const PoolArray<uint32_t> picked = rows.Rows();
-    ARROW_ASSIGN_OR_RAISE(const Truth truth, Frame(*this, picked).Test(predicate, Bits(wanted, true)));
+    ARROW_ASSIGN_OR_RAISE(const Truth truth, EvalFrame(*this, picked).Test(predicate, Bits(wanted, true)));
     Bits is_true = truth.is_true.Spread(picked, rows_);
     if (truth.is_true.Count() + truth.is_false.Count() < wanted) {
       return Truth{std::move(is_true), truth.is_false.Spread(picked, rows_)};
@@ -151,16 +151,16 @@ Result<Frame::Truth> Frame::Test(Node& predicate, const Bits& rows) {
   return truth;
 }
 
-Result<Bits> Frame::AllTrue(std::span<Node* const> predicates) {
+Result<Bits> EvalFrame::AllTrue(std::span<ExprNode* const> predicates) {
   Bits passing(rows_, true);
-  for (Node* predicate : predicates) {
+  for (ExprNode* predicate : predicates) {
     ARROW_ASSIGN_OR_RAISE(Truth truth, Test(*predicate, passing));
     passing = std::move(truth.is_true);
   }
   return passing;
 }
 
-Result<Column> Frame::RunKernel(Node& node) {
+Result<Column> EvalFrame::RunKernel(ExprNode& node) {
   const Function& function = node.expr->function();
   const bool strict = !function.has(kSeesNulls);
   std::vector<Column> values(node.args.size());
@@ -185,16 +185,16 @@ Result<Column> Frame::RunKernel(Node& node) {
 
 // As in Spark, an argument is not computed for rows in which one before it is null. If that is all of them,
 // its value is left unset.
-Status Frame::ComputeArgumentsLazily(Node& node, std::vector<Column>& values) {
+Status EvalFrame::ComputeArgumentsLazily(ExprNode& node, std::vector<Column>& values) {
   const bool right_first = node.expr->function().has(kRightFirst);
   Bits wanted(rows_, true);
   for (size_t step = 0; step < values.size() && wanted.Count() > 0; ++step) {
     const size_t i = right_first ? values.size() - 1 - step : step;
-    Node& arg = *node.args[i];
+    ExprNode& arg = *node.args[i];
     if (wanted.Count() == rows_ || (arg.expr->deterministic() && !arg.expr->may_fail())) {
       ARROW_ASSIGN_OR_RAISE(values[i], Compute(arg));
     } else {
-      ARROW_ASSIGN_OR_RAISE(const Piece piece, ComputeFor(arg, wanted));
+      ARROW_ASSIGN_OR_RAISE(const RowValues piece, ComputeFor(arg, wanted));
       values[i] = Assemble(arg.expr->type(), rows_, {&piece, 1});
     }
     wanted &= Bits::Valid(*values[i], rows_);
@@ -202,11 +202,11 @@ Status Frame::ComputeArgumentsLazily(Node& node, std::vector<Column>& values) {
   return Status::OK();
 }
 
-Result<Column> Frame::Connect(Node& node) {
+Result<Column> EvalFrame::Connect(ExprNode& node) {
   const bool is_or = node.form == Form::kOr;
   Bits undecided(rows_, true);
   Bits without_nulls(rows_, true);
-  for (Node* operand : node.args) {
+  for (ExprNode* operand : node.args) {
     ARROW_ASSIGN_OR_RAISE(const Truth truth, Test(*operand, undecided));
     undecided -= is_or ? truth.is_true : truth.is_false;
     without_nulls &= is_or ? truth.is_false : truth.is_true;
@@ -218,10 +218,10 @@ Result<Column> Frame::Connect(Node& node) {
   return BoolColumn(std::move(is_or ? decided : without_nulls), valid.FinishValidity());
 }
 
-Result<Column> Frame::ChooseCase(Node& node) {
+Result<Column> EvalFrame::ChooseCase(ExprNode& node) {
   Bits remaining(rows_, true);
-  std::vector<Piece> pieces;
-  const auto add = [&](Node& branch, const Bits& rows) {
+  std::vector<RowValues> pieces;
+  const auto add = [&](ExprNode& branch, const Bits& rows) {
     if (rows.Count() == 0 || IsNullLiteral(*branch.expr)) return Status::OK();
     return ComputeFor(branch, rows).Value(&pieces.emplace_back());
   };
@@ -234,11 +234,11 @@ Result<Column> Frame::ChooseCase(Node& node) {
   return Assemble(node.expr->type(), rows_, pieces);
 }
 
-Result<Column> Frame::Coalesce(Node& node) {
+Result<Column> EvalFrame::Coalesce(ExprNode& node) {
   Bits remaining(rows_, true);
-  std::vector<Piece> pieces;
+  std::vector<RowValues> pieces;
   for (size_t i = 0; i < node.args.size() && remaining.Count() > 0; ++i) {
-    ARROW_ASSIGN_OR_RAISE(Piece piece, ComputeFor(*node.args[i], remaining));
+    ARROW_ASSIGN_OR_RAISE(RowValues piece, ComputeFor(*node.args[i], remaining));
     const int64_t length = piece.values->length;
     remaining -= length == 1 || length == rows_
                      ? Bits::Valid(*piece.values, rows_)

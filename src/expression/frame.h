@@ -9,7 +9,7 @@
 
 namespace croupier {
 
-class Frame {
+class EvalFrame {
  public:
   struct Options {
     // Unless this is set, a node may be computed for rows that do not reach it, which is faster. An error
@@ -19,13 +19,13 @@ class Frame {
   };
 
   // REQUIRES: the batch has rows, and outlives the frame.
-  Frame(const Batch& batch, Options options) : batch_(&batch), rows_(batch.num_rows), options_(options) {}
+  EvalFrame(const Batch& batch, Options options) : batch_(&batch), rows_(batch.num_rows), options_(options) {}
 
   // A value for each row or one for all, perhaps encoded.
-  Result<Column> Compute(Node& node);
+  Result<Column> Compute(ExprNode& node);
 
   // The rows for which all are true.
-  Result<Bits> AllTrue(std::span<Node* const> predicates);
+  Result<Bits> AllTrue(std::span<ExprNode* const> predicates);
 
  private:
   struct Truth {
@@ -33,30 +33,30 @@ class Frame {
     Bits is_false;
   };
 
-  Frame(Frame& parent, std::span<const uint32_t> picked)
+  EvalFrame(EvalFrame& parent, std::span<const uint32_t> picked)
       : parent_(&parent), picked_(picked), rows_(std::ssize(picked)), options_(parent.options_) {}
 
-  bool Knows(const Node& node) const;
-  Result<Column> ComputeAnew(Node& node);
+  bool Knows(const ExprNode& node) const;
+  Result<Column> ComputeAnew(ExprNode& node);
   // Null if that is not possible or not worth it.
-  Result<Column> ComputeOnDictionary(Node& node);
+  Result<Column> ComputeOnDictionary(ExprNode& node);
 
-  bool BetterForAllRows(const Node& node, int64_t wanted) const;
-  Result<Piece> ComputeFor(Node& node, const Bits& rows);
-  Result<Truth> Test(Node& predicate, const Bits& rows);
+  bool BetterForAllRows(const ExprNode& node, int64_t wanted) const;
+  Result<RowValues> ComputeFor(ExprNode& node, const Bits& rows);
+  Result<Truth> Test(ExprNode& predicate, const Bits& rows);
 
-  Result<Column> RunKernel(Node& node);
-  Status ComputeArgumentsLazily(Node& node, std::vector<Column>& values);
-  Result<Column> Connect(Node& node);
-  Result<Column> ChooseCase(Node& node);
-  Result<Column> Coalesce(Node& node);
+  Result<Column> RunKernel(ExprNode& node);
+  Status ComputeArgumentsLazily(ExprNode& node, std::vector<Column>& values);
+  Result<Column> Connect(ExprNode& node);
+  Result<Column> ChooseCase(ExprNode& node);
+  Result<Column> Coalesce(ExprNode& node);
 
   const Batch* batch_ = nullptr;
-  Frame* parent_ = nullptr;
+  EvalFrame* parent_ = nullptr;
   std::span<const uint32_t> picked_;  // of the parent's rows
   int64_t rows_;
   Options options_;
-  std::unordered_map<const Node*, Column> values_;  // of nodes with several uses
+  std::unordered_map<const ExprNode*, Column> values_;  // of nodes with several uses
 };
 
 }  // namespace croupier

@@ -7,10 +7,10 @@
 
 namespace croupier {
 
-const Catalog& Catalog::Get() {
+const FunctionCatalog& FunctionCatalog::Get() {
   // Never destroyed: its literals hold memory of the engine's pool, which may go first.
-  static const Catalog* const catalog = [] {
-    auto* all = new Catalog;
+  static const FunctionCatalog* const catalog = [] {
+    auto* all = new FunctionCatalog;
     for (const auto add :
          {AddArithmetic, AddArrays, AddCasts, AddComparisons, AddConditionals, AddDateFields, AddDateFormats,
           AddDateShifts, AddEncodings, AddGenerated, AddLetterCase, AddLike, AddMapsAndStructs, AddMaths,
@@ -22,8 +22,8 @@ const Catalog& Catalog::Get() {
   return *catalog;
 }
 
-Function& Catalog::Add(std::string_view names, Signature signature, KernelMaker make_kernel,
-                       unsigned traits) {
+Function& FunctionCatalog::Add(std::string_view names, Signature signature, KernelMaker make_kernel,
+                               unsigned traits) {
   const std::vector<std::string_view> all_names = arrow::internal::SplitString(names, ' ');
   const auto function = std::make_shared<Function>(
       Function{std::string(all_names[0]), std::move(signature), std::move(make_kernel), traits, nullptr});
@@ -31,21 +31,21 @@ Function& Catalog::Add(std::string_view names, Signature signature, KernelMaker 
   return *function;
 }
 
-Function& Catalog::Add(std::string_view names, Signature signature, Kernel kernel, unsigned traits) {
+Function& FunctionCatalog::Add(std::string_view names, Signature signature, Kernel kernel, unsigned traits) {
   const KernelMaker copy = [kernel = std::move(kernel)](const Expr&, const EvalContext&) { return kernel; };
   return Add(names, std::move(signature), copy, traits);
 }
 
-Function& Catalog::Add(std::string_view names, Signature signature, unsigned traits) {
+Function& FunctionCatalog::Add(std::string_view names, Signature signature, unsigned traits) {
   return Add(names, std::move(signature), KernelMaker(), traits);
 }
 
-const Function* Catalog::Find(std::string_view name) const {
+const Function* FunctionCatalog::Find(std::string_view name) const {
   const auto found = functions_.find(name);
   return found == functions_.end() ? nullptr : found->second.get();
 }
 
-std::vector<std::string> Catalog::PublicNames() const {
+std::vector<std::string> FunctionCatalog::PublicNames() const {
   std::vector<std::string> names;
   for (const auto& [name, function] : functions_) {
     if (!function->has(kInternal)) names.push_back(name);
@@ -66,7 +66,7 @@ Signature Takes(std::vector<TypePtr> types, TypePtr result, Args defaults) {
 }
 
 ExprPtr ApplyUnchecked(std::string_view name, Args args, TypePtr type) {
-  return Catalog::Get().Find(name)->Of(std::move(args), std::move(type));
+  return FunctionCatalog::Get().Find(name)->Of(std::move(args), std::move(type));
 }
 
 Status CastEach(Args& args, const std::vector<TypePtr>& types) {

@@ -59,9 +59,9 @@ struct Function {
   }
 };
 
-class Catalog {
+class FunctionCatalog {
  public:
-  static const Catalog& Get();
+  static const FunctionCatalog& Get();
 
   // `names` is the name and then its aliases, with spaces between.
   Function& Add(std::string_view names, Signature signature, KernelMaker make_kernel, unsigned traits = 0);
@@ -77,25 +77,25 @@ class Catalog {
   std::map<std::string, std::shared_ptr<Function>, std::less<>> functions_;
 };
 
-void AddArithmetic(Catalog& catalog);
-void AddArrays(Catalog& catalog);
-void AddCasts(Catalog& catalog);
-void AddComparisons(Catalog& catalog);
-void AddConditionals(Catalog& catalog);
-void AddDateFields(Catalog& catalog);
-void AddDateFormats(Catalog& catalog);
-void AddDateShifts(Catalog& catalog);
-void AddEncodings(Catalog& catalog);
-void AddGenerated(Catalog& catalog);
-void AddLetterCase(Catalog& catalog);
-void AddLike(Catalog& catalog);
-void AddMapsAndStructs(Catalog& catalog);
-void AddMaths(Catalog& catalog);
-void AddRegexes(Catalog& catalog);
-void AddRounding(Catalog& catalog);
-void AddSequence(Catalog& catalog);
-void AddStringSearch(Catalog& catalog);
-void AddStrings(Catalog& catalog);
+void AddArithmetic(FunctionCatalog& catalog);
+void AddArrays(FunctionCatalog& catalog);
+void AddCasts(FunctionCatalog& catalog);
+void AddComparisons(FunctionCatalog& catalog);
+void AddConditionals(FunctionCatalog& catalog);
+void AddDateFields(FunctionCatalog& catalog);
+void AddDateFormats(FunctionCatalog& catalog);
+void AddDateShifts(FunctionCatalog& catalog);
+void AddEncodings(FunctionCatalog& catalog);
+void AddGenerated(FunctionCatalog& catalog);
+void AddLetterCase(FunctionCatalog& catalog);
+void AddLike(FunctionCatalog& catalog);
+void AddMapsAndStructs(FunctionCatalog& catalog);
+void AddMaths(FunctionCatalog& catalog);
+void AddRegexes(FunctionCatalog& catalog);
+void AddRounding(FunctionCatalog& catalog);
+void AddSequence(FunctionCatalog& catalog);
+void AddStringSearch(FunctionCatalog& catalog);
+void AddStrings(FunctionCatalog& catalog);
 
 // Fixed types, to which arguments are cast. `defaults` stand in for the last arguments.
 Signature Takes(std::vector<TypePtr> types, TypePtr result, Args defaults = {});

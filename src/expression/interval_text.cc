@@ -73,7 +73,7 @@ std::vector<std::string> SplitWords(std::string_view text) {
 }
 
 // numbers... FIRST TO LAST
-std::optional<Interval> ReadRange(const std::vector<std::string>& words) {
+std::optional<IntervalValue> ReadRange(const std::vector<std::string>& words) {
   const Unit* first = FindUnit(words[words.size() - 3]);
   const Unit* last = FindUnit(words.back());
   if (first == nullptr || last == nullptr || first->field >= last->field ||
@@ -82,11 +82,11 @@ std::optional<Interval> ReadRange(const std::vector<std::string>& words) {
   }
   const IntervalFields fields{first->field, last->field};
   const auto value = ParseIntervalNumbers(words[0] + (words.size() == 5 ? " " + words[1] : ""), fields);
-  return value ? std::optional(Interval{fields, *value}) : std::nullopt;
+  return value ? std::optional(IntervalValue{fields, *value}) : std::nullopt;
 }
 
 // number UNIT number UNIT ...
-std::optional<Interval> ReadAmounts(const std::vector<std::string>& words) {
+std::optional<IntervalValue> ReadAmounts(const std::vector<std::string>& words) {
   if (words.empty() || words.size() % 2 != 0) return std::nullopt;
   IntervalFields fields{IntervalField::kSecond, IntervalField::kYear};
   Int128 total = 0;
@@ -102,7 +102,7 @@ std::optional<Interval> ReadAmounts(const std::vector<std::string>& words) {
   }
   if (IsYearMonth(fields.first) != IsYearMonth(fields.last) || !Fits(total, fields.first))
     return std::nullopt;
-  return Interval{fields, static_cast<int64_t>(total)};
+  return IntervalValue{fields, static_cast<int64_t>(total)};
 }
 
 }  // namespace
@@ -126,10 +126,10 @@ std::optional<int64_t> ParseIntervalNumbers(std::string_view text, IntervalField
   return static_cast<int64_t>(total);
 }
 
-Result<Interval> ParseInterval(std::string_view text) {
+Result<IntervalValue> ParseInterval(std::string_view text) {
   const std::vector<std::string> words = SplitWords(text);
   const bool is_range = (words.size() == 4 || words.size() == 5) && words[words.size() - 2] == "to";
-  if (const std::optional<Interval> interval = is_range ? ReadRange(words) : ReadAmounts(words))
+  if (const std::optional<IntervalValue> interval = is_range ? ReadRange(words) : ReadAmounts(words))
     return *interval;
   return Status::Invalid(
       "cannot read INTERVAL ", text,

@@ -10,13 +10,13 @@
 
 namespace croupier {
 
-struct Interval {
+struct IntervalValue {
   IntervalFields fields;
   int64_t value = 0;  // months or microseconds
 };
 
 // In the forms that IntervalLiteral lists.
-Result<Interval> ParseInterval(std::string_view text);
+Result<IntervalValue> ParseInterval(std::string_view text);
 
 // Only the numbers: "1-2" for YEAR TO MONTH, "1 02:03" for DAY TO MINUTE.
 std::optional<int64_t> ParseIntervalNumbers(std::string_view text, IntervalFields fields);

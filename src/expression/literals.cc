@@ -93,7 +93,7 @@ Result<ExprPtr> TypedLiteral(const TypePtr& type, std::string_view text, const s
 }
 
 Result<ExprPtr> IntervalLiteral(std::string_view text) {
-  ARROW_ASSIGN_OR_RAISE(const Interval interval, ParseInterval(text));
+  ARROW_ASSIGN_OR_RAISE(const IntervalValue interval, ParseInterval(text));
   return IntegerLiteral(IntervalType(interval.fields), interval.value);
 }
 

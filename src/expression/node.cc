@@ -3,30 +3,30 @@
 namespace croupier {
 namespace {
 
-Node::Form FormOf(const Expr& expr) {
-  if (expr.is_column()) return Node::Form::kColumn;
-  if (expr.is_literal()) return Node::Form::kLiteral;
-  if (expr.is_call("and")) return Node::Form::kAnd;
-  if (expr.is_call("or")) return Node::Form::kOr;
-  if (expr.is_call("case")) return Node::Form::kCase;
-  return expr.is_call("coalesce") ? Node::Form::kCoalesce : Node::Form::kKernel;
+ExprNode::Form FormOf(const Expr& expr) {
+  if (expr.is_column()) return ExprNode::Form::kColumn;
+  if (expr.is_literal()) return ExprNode::Form::kLiteral;
+  if (expr.is_call("and")) return ExprNode::Form::kAnd;
+  if (expr.is_call("or")) return ExprNode::Form::kOr;
+  if (expr.is_call("case")) return ExprNode::Form::kCase;
+  return expr.is_call("coalesce") ? ExprNode::Form::kCoalesce : ExprNode::Form::kKernel;
 }
 
 }  // namespace
 
-Result<Node*> NodeGraph::Add(const ExprPtr& expr) {
+Result<ExprNode*> NodeGraph::Add(const ExprPtr& expr) {
   if (const auto found = known_.find(expr); found != known_.end()) {
     ++found->second->uses;
     return found->second;
   }
-  Node& node = nodes_.emplace_back();
+  ExprNode& node = nodes_.emplace_back();
   node.form = FormOf(*expr);
   node.expr = expr;
   node.uses = 1;
   node.cheap = ShapeOf(*expr->type()) <= Shape::kFixed;
   if (expr->is_column()) node.only_column = &node;
   ARROW_RETURN_NOT_OK(AddArguments(node));
-  if (node.form == Node::Form::kKernel) {
+  if (node.form == ExprNode::Form::kKernel) {
     ARROW_ASSIGN_OR_RAISE(node.kernel, expr->function().make_kernel(*expr, context_));
     if (expr->function().has(kStateful)) stateful_kernels_.push_back(&node.kernel);
   }
@@ -34,13 +34,13 @@ Result<Node*> NodeGraph::Add(const ExprPtr& expr) {
   return &node;
 }
 
-Status NodeGraph::AddArguments(Node& node) {
-  const Args args = node.form == Node::Form::kAnd  ? Conjuncts(node.expr)
-                    : node.form == Node::Form::kOr ? Disjuncts(node.expr)
-                                                   : node.expr->args();
+Status NodeGraph::AddArguments(ExprNode& node) {
+  const Args args = node.form == ExprNode::Form::kAnd  ? Conjuncts(node.expr)
+                    : node.form == ExprNode::Form::kOr ? Disjuncts(node.expr)
+                                                       : node.expr->args();
   bool one_column = node.expr->deterministic();
   for (const ExprPtr& arg : args) {
-    ARROW_ASSIGN_OR_RAISE(Node * child, Add(arg));
+    ARROW_ASSIGN_OR_RAISE(ExprNode * child, Add(arg));
     node.args.push_back(child);
     node.cheap &= child->cheap;
     if (arg->constant()) continue;

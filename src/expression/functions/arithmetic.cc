@@ -13,33 +13,33 @@ namespace {
 using arrow::Type;
 
 template <typename T>
-Kernel IntegerKernel(Operator op) {
+Kernel IntegerKernel(Arithmetic op) {
   using Unsigned = std::make_unsigned_t<T>;
   switch (op) {
-    case Operator::kAdd:
+    case Arithmetic::kAdd:
       return VectorKernel([](T a, T b) {
         const auto sum = T(Unsigned(a) + Unsigned(b));
         return OverflowIf(((a ^ sum) & (b ^ sum)) < 0, sum);
       });
-    case Operator::kSubtract:
+    case Arithmetic::kSubtract:
       return VectorKernel([](T a, T b) {
         const auto difference = T(Unsigned(a) - Unsigned(b));
         return OverflowIf(((a ^ b) & (a ^ difference)) < 0, difference);
       });
-    case Operator::kMultiply:
+    case Arithmetic::kMultiply:
       return ValueKernel([](T a, T b) {
         T product;
         const bool overflows = __builtin_mul_overflow(a, b, &product);
         return OverflowIf(overflows, product);
       });
-    case Operator::kIntegralDivide:
+    case Arithmetic::kIntegralDivide:
       return ValueKernel([](T a, T b) -> Checked<T> {
         if (b == 0) return Fault::kDivideByZero;
         return b == -1 ? OverflowIf(a == std::numeric_limits<T>::min(), T(0 - Unsigned(a)))
                        : Checked<T>(a / b);
       });
     default:
-      return ValueKernel([positive = op == Operator::kPositiveRemainder](T a, T b) -> Checked<T> {
+      return ValueKernel([positive = op == Arithmetic::kPositiveRemainder](T a, T b) -> Checked<T> {
         if (b == 0) return Fault::kDivideByZero;
         if (b == -1) return 0;
         const T remainder = a % b;
@@ -51,19 +51,19 @@ Kernel IntegerKernel(Operator op) {
 }
 
 template <typename T>
-Kernel FloatingKernel(Operator op) {
+Kernel FloatingKernel(Arithmetic op) {
   switch (op) {
-    case Operator::kAdd:
+    case Arithmetic::kAdd:
       return VectorKernel([](T a, T b) { return a + b; });
-    case Operator::kSubtract:
+    case Arithmetic::kSubtract:
       return VectorKernel([](T a, T b) { return a - b; });
-    case Operator::kMultiply:
+    case Arithmetic::kMultiply:
       return VectorKernel([](T a, T b) { return a * b; });
-    case Operator::kDivide:
+    case Arithmetic::kDivide:
       return VectorKernel(
           [](T a, T b) { return Checked<T>(a / b, b == 0 ? Fault::kDivideByZero : Fault::kNone); });
     default:
-      return ValueKernel([positive = op == Operator::kPositiveRemainder](T a, T b) -> Checked<T> {
+      return ValueKernel([positive = op == Arithmetic::kPositiveRemainder](T a, T b) -> Checked<T> {
         if (b == 0) return Fault::kDivideByZero;
         const T remainder = std::fmod(a, b);
         return positive && remainder < 0 ? std::fmod(remainder + b, b) : remainder;
@@ -71,7 +71,7 @@ Kernel FloatingKernel(Operator op) {
   }
 }
 
-Result<Kernel> OperatorKernel(Operator op, const Expr& call) {
+Result<Kernel> OperatorKernel(Arithmetic op, const Expr& call) {
   const arrow::DataType& type = *call.args()[0]->type();
   if (IsDecimal(type)) return DecimalKernel(op, call);
   if (type.id() == Type::DOUBLE) return FloatingKernel<double>(op);
@@ -79,19 +79,19 @@ Result<Kernel> OperatorKernel(Operator op, const Expr& call) {
   return call.type()->byte_width() == 8 ? IntegerKernel<int64_t>(op) : IntegerKernel<int32_t>(op);
 }
 
-bool OperatorIsSafe(Operator op, const Expr& call) {
-  if (op <= Operator::kMultiply) {
+bool OperatorIsSafe(Arithmetic op, const Expr& call) {
+  if (op <= Arithmetic::kMultiply) {
     return IsFloating(*call.type()) ||
            (IsDecimal(*call.type()) && DigitsOf(*call.type()).precision < kMaxDecimalDigits);
   }
   return IntegerValue(*call.args()[1]) > 0;
 }
 
-Result<ExprPtr> BindOperator(Operator op, const Function& function, Args args) {
+Result<ExprPtr> BindOperator(Arithmetic op, const Function& function, Args args) {
   const TypePtr a = args[0]->type();
   const TypePtr b = args[1]->type();
   const bool two_intervals = IsInterval(*a) && a->id() == b->id();
-  if (two_intervals && op <= Operator::kSubtract) {
+  if (two_intervals && op <= Arithmetic::kSubtract) {
     ARROW_ASSIGN_OR_RAISE(TypePtr type, CommonType(a, b));
     return function.Of(std::move(args), std::move(type));
   }
@@ -103,12 +103,12 @@ Result<ExprPtr> BindOperator(Operator op, const Function& function, Args args) {
     const auto is_number = [](const TypePtr& type) { return IsNumeric(*type) || type->id() == Type::NA; };
     ARROW_ASSIGN_OR_RAISE(TypePtr type, Unify(args));
     if (!is_number(type)) return Status::TypeError("it takes numbers");
-    if (type->id() == Type::NA) type = op == Operator::kIntegralDivide ? arrow::int64() : arrow::float64();
+    if (type->id() == Type::NA) type = op == Arithmetic::kIntegralDivide ? arrow::int64() : arrow::float64();
     if (!IsDecimal(*type)) {
-      if (op == Operator::kIntegralDivide && IsFloating(*type))
+      if (op == Arithmetic::kIntegralDivide && IsFloating(*type))
         return Status::TypeError("it takes integers or decimals");
-      if (op == Operator::kIntegralDivide) type = arrow::int64();
-      if (op == Operator::kDivide) type = arrow::float64();
+      if (op == Arithmetic::kIntegralDivide) type = arrow::int64();
+      if (op == Arithmetic::kDivide) type = arrow::float64();
       ARROW_RETURN_NOT_OK(CastEach(args, {type, type}));
       return function.Of(std::move(args), type);
     }
@@ -137,14 +137,14 @@ Result<Kernel> NegationKernel(const Expr& call, const EvalContext&) {
   });
 }
 
-void AddOperator(Catalog& catalog, std::string_view names, Operator op, unsigned traits) {
+void AddOperator(FunctionCatalog& catalog, std::string_view names, Arithmetic op, unsigned traits) {
   const Binder bind = [op](const Function& function, Args args) {
-    if (args.size() == 1) return Apply(op == Operator::kAdd ? "positive" : "negative", {args[0]});
+    if (args.size() == 1) return Apply(op == Arithmetic::kAdd ? "positive" : "negative", {args[0]});
     return BindOperator(op, function, std::move(args));
   };
   const KernelMaker make = [op](const Expr& call, const EvalContext&) { return OperatorKernel(op, call); };
   const size_t min_args = names == "+" || names == "-" ? 1 : 2;
-  catalog.Add(names, {min_args, 2, bind}, make, traits | (op >= Operator::kDivide ? kRightFirst : 0U))
+  catalog.Add(names, {min_args, 2, bind}, make, traits | (op >= Arithmetic::kDivide ? kRightFirst : 0U))
       .is_safe = [op](const Expr& call) { return OperatorIsSafe(op, call); };
 }
 
@@ -164,7 +164,7 @@ Result<ExprPtr> BindShift(const Function& function, Args args) {
 
 // As in Java, only the low bits of the count matter.
 template <typename Shift>
-void AddShift(Catalog& catalog, std::string_view names, Shift shift) {
+void AddShift(FunctionCatalog& catalog, std::string_view names, Shift shift) {
   catalog.Add(names, {2, 2, BindShift}, [shift](const Expr& call, const EvalContext&) -> Result<Kernel> {
     if (call.type()->id() == Type::INT64)
       return ValueKernel([=](int64_t a, int32_t n) -> int64_t { return shift(a, n & 63); });
@@ -181,19 +181,19 @@ Result<ExprPtr> DivideToDecimal(ExprPtr dividend, ExprPtr divisor, const TypePtr
   return ApplyUnchecked("/", std::move(args), type);
 }
 
-void AddArithmetic(Catalog& catalog) {
-  AddOperator(catalog, "+", Operator::kAdd, kMayFail);
-  AddOperator(catalog, "-", Operator::kSubtract, kMayFail);
-  AddOperator(catalog, "*", Operator::kMultiply, kMayFail);
-  AddOperator(catalog, "/", Operator::kDivide, kMayFail);
-  AddOperator(catalog, "% mod", Operator::kRemainder, kMayFail);
-  AddOperator(catalog, "pmod", Operator::kPositiveRemainder, kMayFail);
-  AddOperator(catalog, "div", Operator::kIntegralDivide, kMayFail);
-  AddOperator(catalog, "try_add", Operator::kAdd, kLenient);
-  AddOperator(catalog, "try_subtract", Operator::kSubtract, kLenient);
-  AddOperator(catalog, "try_multiply", Operator::kMultiply, kLenient);
-  AddOperator(catalog, "try_divide", Operator::kDivide, kLenient);
-  AddOperator(catalog, "try_mod", Operator::kRemainder, kLenient);
+void AddArithmetic(FunctionCatalog& catalog) {
+  AddOperator(catalog, "+", Arithmetic::kAdd, kMayFail);
+  AddOperator(catalog, "-", Arithmetic::kSubtract, kMayFail);
+  AddOperator(catalog, "*", Arithmetic::kMultiply, kMayFail);
+  AddOperator(catalog, "/", Arithmetic::kDivide, kMayFail);
+  AddOperator(catalog, "% mod", Arithmetic::kRemainder, kMayFail);
+  AddOperator(catalog, "pmod", Arithmetic::kPositiveRemainder, kMayFail);
+  AddOperator(catalog, "div", Arithmetic::kIntegralDivide, kMayFail);
+  AddOperator(catalog, "try_add", Arithmetic::kAdd, kLenient);
+  AddOperator(catalog, "try_subtract", Arithmetic::kSubtract, kLenient);
+  AddOperator(catalog, "try_multiply", Arithmetic::kMultiply, kLenient);
+  AddOperator(catalog, "try_divide", Arithmetic::kDivide, kLenient);
+  AddOperator(catalog, "try_mod", Arithmetic::kRemainder, kLenient);
 
   const auto has_no_lone_minimum = [](const Expr& call) {
     return IsFloating(*call.type()) || IsDecimal(*call.type());

@@ -293,7 +293,7 @@ Result<ExprPtr> BindRepeat(const Function& function, Args args) {
 
 }  // namespace
 
-void AddArrays(Catalog& catalog) {
+void AddArrays(FunctionCatalog& catalog) {
   catalog.Add("array", {0, kAnyCount, BindArray}, MakeArray, kSeesNulls | kNeverNull | kAnyType);
   catalog.Add("array_repeat", {2, 2, BindRepeat}, Repeat, kSeesNulls | kAnyType);
   catalog.Add("array_concat", {}, Concat, kInternal);

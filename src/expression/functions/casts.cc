@@ -65,7 +65,7 @@ Kernel TextToInterval(IntervalFields fields) {
   return RowKernel([fields](Text text) -> Checked<T> {
     if (const std::optional<int64_t> value = ParseIntervalNumbers(text, fields))
       return static_cast<T>(*value);
-    const Result<Interval> literal = ParseInterval(text);
+    const Result<IntervalValue> literal = ParseInterval(text);
     const bool quoted = text.find('\'') != Text::npos;
     return quoted && literal.ok() && literal->fields == fields ? Checked<T>(literal->value)
                                                                : Fault::kMalformed;
@@ -279,7 +279,7 @@ bool CastIsSafe(const Expr& cast) {
 
 }  // namespace
 
-void AddCasts(Catalog& catalog) {
+void AddCasts(FunctionCatalog& catalog) {
   const KernelMaker make = [](const Expr& cast, const EvalContext& context) {
     return CastKernel(cast.args()[0]->type(), cast.type(), context);
   };

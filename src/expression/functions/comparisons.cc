@@ -193,7 +193,7 @@ KernelMaker ExtremeKernel(bool greatest) {
         kept -= Bits::Holding(true, *wins, call.rows);
         Bits replaced = kept.Copy();
         replaced.Invert();
-        const Piece pieces[] = {{replaced.Rows(), next}, {kept.Rows(), best}};
+        const RowValues pieces[] = {{replaced.Rows(), next}, {kept.Rows(), best}};
         best = Decode(Assemble(call.type, call.rows, pieces));
       }
       return best;
@@ -203,7 +203,7 @@ KernelMaker ExtremeKernel(bool greatest) {
 
 }  // namespace
 
-void AddComparisons(Catalog& catalog) {
+void AddComparisons(FunctionCatalog& catalog) {
   const Signature pair = {2, 2, BindComparison};
   catalog.Add("= ==", pair, ComparisonKernel(Test::kEqual, false, false), kAnyType);
   catalog.Add("!= <>", pair, ComparisonKernel(Test::kEqual, false, true), kAnyType);

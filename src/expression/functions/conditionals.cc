@@ -83,7 +83,7 @@ std::string SimpleTypeName(const arrow::DataType& type) {
 
 }  // namespace
 
-void AddConditionals(Catalog& catalog) {
+void AddConditionals(FunctionCatalog& catalog) {
   const TypePtr boolean = arrow::boolean();
   const Signature connective = Takes({boolean, boolean}, boolean);
   catalog.Add("and", connective, kSeesNulls);

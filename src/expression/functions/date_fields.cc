@@ -19,13 +19,13 @@ int32_t DayOfYear(int64_t days) {
 int64_t ThursdayOfWeek(int64_t days) { return days - Weekday(days) + 3; }
 
 template <typename F>
-void AddDateField(Catalog& catalog, std::string_view names, F field, unsigned traits = 0) {
+void AddDateField(FunctionCatalog& catalog, std::string_view names, F field, unsigned traits = 0) {
   catalog.Add(names, Takes({arrow::date32()}, arrow::int32()),
               ValueKernel([field](int32_t days) { return static_cast<int32_t>(field(days)); }), traits);
 }
 
 template <int64_t kUnit, int64_t kCycle>
-void AddTimeField(Catalog& catalog, std::string_view name, const TypePtr& type, unsigned traits = 0) {
+void AddTimeField(FunctionCatalog& catalog, std::string_view name, const TypePtr& type, unsigned traits = 0) {
   const Binder bind = [type](const Function& function, const Args& args) -> Result<ExprPtr> {
     ARROW_ASSIGN_OR_RAISE(ExprPtr timestamp, AsTimestamp(args[0]));
     ARROW_ASSIGN_OR_RAISE(ExprPtr local, Cast(std::move(timestamp), TimestampNtzType()));
@@ -162,7 +162,7 @@ Result<ExprPtr> BindMakeTimestamp(const Function& function, const Args& args) {
   return function.name == "make_timestamp_ntz" ? local : Cast(local, TimestampType());
 }
 
-void AddNow(Catalog& catalog) {
+void AddNow(FunctionCatalog& catalog) {
   catalog.Add("current_timestamp now", Takes({}, TimestampType()),
               [](const Expr&, const EvalContext& context) -> Result<Kernel> {
                 return [now = IntegerLiteral(TimestampType(), context.now_micros)](const KernelCall&) {
@@ -182,7 +182,7 @@ void AddNow(Catalog& catalog) {
 
 }  // namespace
 
-void AddDateFields(Catalog& catalog) {
+void AddDateFields(FunctionCatalog& catalog) {
   const TypePtr date = arrow::date32();
   const TypePtr integer = arrow::int32();
   AddDateField(catalog, "year", [](int64_t days) { return CivilFromDays(days).year; });

@@ -78,7 +78,7 @@ Signature NamesPart(std::string_view pattern) {
 
 }  // namespace
 
-void AddDateFormats(Catalog& catalog) {
+void AddDateFormats(FunctionCatalog& catalog) {
   catalog.Add("date_format", {2, 2, BindFormat}, FormatKernel);
   catalog.Add("from_unixtime",
               {1, 2, [](const Function&, const Args& args) {

@@ -52,14 +52,14 @@ Result<ExprPtr> Difference(Args args) {
                      IntervalType(kDayToSecond));
 }
 
-Result<ExprPtr> Scale(Operator op, const ExprPtr& interval, const ExprPtr& by) {
+Result<ExprPtr> Scale(Arithmetic op, const ExprPtr& interval, const ExprPtr& by) {
   ARROW_ASSIGN_OR_RAISE(ExprPtr number, IsNumeric(*by->type()) ? by : ImplicitCast(by, arrow::float64()));
   ARROW_ASSIGN_OR_RAISE(ExprPtr amount, Reinterpret(interval, arrow::int64()));
-  if (op == Operator::kDivide && IsIntegral(*number->type())) {
+  if (op == Arithmetic::kDivide && IsIntegral(*number->type())) {
     ARROW_ASSIGN_OR_RAISE(number, Cast(number, DecimalType(19, 0)));
   }
   ARROW_ASSIGN_OR_RAISE(ExprPtr rounded,
-                        Apply("round", {Apply(op == Operator::kDivide ? "/" : "*", {amount, number})}));
+                        Apply("round", {Apply(op == Arithmetic::kDivide ? "/" : "*", {amount, number})}));
   return Reinterpret(Cast(std::move(rounded), arrow::int64()),
                      IntervalType(TypeId(interval) == Type::DURATION ? kDayToSecond : kYearToMonth));
 }
@@ -169,7 +169,7 @@ Kernel ZoneShiftKernel(bool to_local) {
       });
 }
 
-void AddEpochCounts(Catalog& catalog) {
+void AddEpochCounts(FunctionCatalog& catalog) {
   for (const auto& [name, length] :
        {std::pair{"seconds", kMicrosPerSecond}, {"millis", 1000}, {"micros", 1}}) {
     const int64_t unit = length;
@@ -193,15 +193,15 @@ void AddEpochCounts(Catalog& catalog) {
 
 }  // namespace
 
-Result<ExprPtr> BindTemporalOperator(Operator op, ExprPtr a, ExprPtr b) {
+Result<ExprPtr> BindTemporalOperator(Arithmetic op, ExprPtr a, ExprPtr b) {
   const auto is_time = [](const ExprPtr& operand) { return IsDateOrTimestamp(*operand->type()); };
-  if (op == Operator::kAdd && (is_time(b) || (!is_time(a) && TypeId(b) == Type::STRING))) std::swap(a, b);
-  if (op == Operator::kMultiply && IsInterval(*b->type())) std::swap(a, b);
-  if ((op == Operator::kMultiply || op == Operator::kDivide) && IsInterval(*a->type()))
+  if (op == Arithmetic::kAdd && (is_time(b) || (!is_time(a) && TypeId(b) == Type::STRING))) std::swap(a, b);
+  if (op == Arithmetic::kMultiply && IsInterval(*b->type())) std::swap(a, b);
+  if ((op == Arithmetic::kMultiply || op == Arithmetic::kDivide) && IsInterval(*a->type()))
     return Scale(op, a, b);
-  if (op > Operator::kSubtract) return Status::TypeError("it takes numbers");
+  if (op > Arithmetic::kSubtract) return Status::TypeError("it takes numbers");
 
-  const bool add = op == Operator::kAdd;
+  const bool add = op == Arithmetic::kAdd;
   if (TypeId(a) == Type::NA || TypeId(b) == Type::NA) {
     const ExprPtr& known = TypeId(a) == Type::NA ? b : a;
     if (!is_time(known)) return NullLiteral(known->type());
@@ -219,7 +219,7 @@ Result<ExprPtr> BindTemporalOperator(Operator op, ExprPtr a, ExprPtr b) {
   return Difference({a, b});
 }
 
-void AddDateShifts(Catalog& catalog) {
+void AddDateShifts(FunctionCatalog& catalog) {
   const TypePtr date = arrow::date32();
   const TypePtr& timestamp = TimestampType();
   const auto wrapping = [](int64_t days) { return static_cast<int32_t>(days); };

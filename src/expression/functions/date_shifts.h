@@ -6,6 +6,6 @@
 namespace croupier {
 
 // REQUIRES: an operand is a date, a timestamp or an interval.
-Result<ExprPtr> BindTemporalOperator(Operator op, ExprPtr a, ExprPtr b);
+Result<ExprPtr> BindTemporalOperator(Arithmetic op, ExprPtr a, ExprPtr b);
 
 }  // namespace croupier

@@ -119,7 +119,7 @@ Kernel QuotientKernel(DecimalDigits a, DecimalDigits b, DecimalDigits result) {
   });
 }
 
-Kernel WholeQuotientKernel(Operator op, DecimalDigits a, DecimalDigits b, DecimalDigits result) {
+Kernel WholeQuotientKernel(Arithmetic op, DecimalDigits a, DecimalDigits b, DecimalDigits result) {
   const int scale = std::max(a.scale, b.scale);
   return ValueKernel([=](Int128 x, Int128 y) -> Checked<Int128> {
     if (y == 0) return Fault::kDivideByZero;
@@ -127,8 +127,8 @@ Kernel WholeQuotientKernel(Operator op, DecimalDigits a, DecimalDigits b, Decima
     Wide quotient;
     Wide remainder;
     Widen(x, scale - a.scale).Divide(divisor, &quotient, &remainder);
-    if (op == Operator::kPositiveRemainder && remainder.IsNegative() && y > 0) remainder += divisor;
-    return Below(PowerOfTen(result.precision), op == Operator::kIntegralDivide ? quotient : remainder);
+    if (op == Arithmetic::kPositiveRemainder && remainder.IsNegative() && y > 0) remainder += divisor;
+    return Below(PowerOfTen(result.precision), op == Arithmetic::kIntegralDivide ? quotient : remainder);
   });
 }
 
@@ -183,38 +183,38 @@ Status PromoteToDecimals(Args& args) {
   return Status::OK();
 }
 
-TypePtr DecimalResultType(Operator op, DecimalDigits a, DecimalDigits b) {
+TypePtr DecimalResultType(Arithmetic op, DecimalDigits a, DecimalDigits b) {
   const int a_whole = a.precision - a.scale;
   const int b_whole = b.precision - b.scale;
   const int scale = std::max(a.scale, b.scale);
   switch (op) {
-    case Operator::kAdd:
-    case Operator::kSubtract:
+    case Arithmetic::kAdd:
+    case Arithmetic::kSubtract:
       return AdjustedType(std::max(a_whole, b_whole) + scale + 1, scale);
-    case Operator::kMultiply:
+    case Arithmetic::kMultiply:
       return AdjustedType(a.precision + b.precision + 1, a.scale + b.scale);
-    case Operator::kDivide: {
+    case Arithmetic::kDivide: {
       const int quotient_scale = std::max(kMinAdjustedScale, a.scale + b.precision + 1);
       return AdjustedType(a_whole + b.scale + quotient_scale, quotient_scale);
     }
-    case Operator::kIntegralDivide:
+    case Arithmetic::kIntegralDivide:
       return arrow::int64();
     default:
       return AdjustedType(std::min(a_whole, b_whole) + scale, scale);
   }
 }
 
-Kernel DecimalKernel(Operator op, const Expr& call) {
+Kernel DecimalKernel(Arithmetic op, const Expr& call) {
   const DecimalDigits a = DigitsOf(*call.args()[0]->type());
   const DecimalDigits b = DigitsOf(*call.args()[1]->type());
   const DecimalDigits result = DigitsOf(*call.type());
   switch (op) {
-    case Operator::kAdd:
-    case Operator::kSubtract:
-      return SumKernel(a, b, result, op == Operator::kAdd ? 1 : -1);
-    case Operator::kMultiply:
+    case Arithmetic::kAdd:
+    case Arithmetic::kSubtract:
+      return SumKernel(a, b, result, op == Arithmetic::kAdd ? 1 : -1);
+    case Arithmetic::kMultiply:
       return ProductKernel(a, b, result);
-    case Operator::kDivide:
+    case Arithmetic::kDivide:
       return QuotientKernel(a, b, result);
     default:
       return WholeQuotientKernel(op, a, b, result);

@@ -6,7 +6,15 @@
 
 namespace croupier {
 
-enum class Operator { kAdd, kSubtract, kMultiply, kDivide, kRemainder, kPositiveRemainder, kIntegralDivide };
+enum class Arithmetic {
+  kAdd,
+  kSubtract,
+  kMultiply,
+  kDivide,
+  kRemainder,
+  kPositiveRemainder,
+  kIntegralDivide
+};
 enum class Rounding { kHalfUp, kHalfEven, kDown, kCeiling, kFloor };
 
 // REQUIRES: divisor > 0
@@ -23,9 +31,9 @@ bool IsDecimalPair(const Args& args);
 // Makes an integer operand beside a decimal one a decimal: a literal gets only the digits that it has.
 Status PromoteToDecimals(Args& args);
 
-TypePtr DecimalResultType(Operator op, DecimalDigits a, DecimalDigits b);
+TypePtr DecimalResultType(Arithmetic op, DecimalDigits a, DecimalDigits b);
 // The operands may have any digits, and the result is rounded half up to those of `call`.
-Kernel DecimalKernel(Operator op, const Expr& call);
+Kernel DecimalKernel(Arithmetic op, const Expr& call);
 
 // From one decimal or integral type to another. Digits past `kept_scale`, which may be negative, are rounded
 // off.

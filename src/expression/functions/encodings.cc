@@ -58,7 +58,7 @@ void Base64(BytesBuilder& out, Text bytes) {
 
 }  // namespace
 
-void AddEncodings(Catalog& catalog) {
+void AddEncodings(FunctionCatalog& catalog) {
   const TypePtr text = arrow::utf8();
   const TypePtr bytes = arrow::binary();
   catalog.Add("ascii", Takes({text}, arrow::int32()), RowKernel([](Text value) {

@@ -91,7 +91,7 @@ Result<Kernel> GaussianKernel(const Expr& call, const EvalContext& context) {
 
 }  // namespace
 
-void AddGenerated(Catalog& catalog) {
+void AddGenerated(FunctionCatalog& catalog) {
   catalog.Add("hash", {1, kAnyCount, BindHash}, Hash, kSeesNulls | kNeverNull | kAnyType | kTakesEncoded);
   catalog.Add(
       "rand random", {0, 1, BindRandom},

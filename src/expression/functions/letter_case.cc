@@ -162,7 +162,7 @@ Kernel CaseKernel(LetterCase wanted) {
 
 }  // namespace
 
-void AddLetterCase(Catalog& catalog) {
+void AddLetterCase(FunctionCatalog& catalog) {
   const Signature signature = Takes({arrow::utf8()}, arrow::utf8());
   catalog.Add("upper ucase", signature, CaseKernel(LetterCase::kUpper));
   catalog.Add("lower lcase", signature, CaseKernel(LetterCase::kLower));

@@ -137,7 +137,7 @@ Result<ExprPtr> BindIgnoringCase(const Function&, Args args) {
 
 }  // namespace
 
-void AddLike(Catalog& catalog) {
+void AddLike(FunctionCatalog& catalog) {
   catalog.Add("like", {2, 3, BindLike}, Like, kMayFail).is_safe = [](const Expr& call) {
     return call.args()[1]->constant();
   };

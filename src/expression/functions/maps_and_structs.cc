@@ -81,7 +81,7 @@ Result<ExprPtr> BindMap(const Function&, const Args& args) {
   return Apply("map_from_arrays", {Call("array", parts[0]), Call("array", parts[1])});
 }
 
-void AddMapPart(Catalog& catalog, std::string_view name, int index) {
+void AddMapPart(FunctionCatalog& catalog, std::string_view name, int index) {
   const Binder bind = [index](const Function& function, const Args& args) -> Result<ExprPtr> {
     if (TypeId(args[0]) != Type::MAP) return Status::TypeError("it takes a map");
     return function.Of(args, arrow::list(args[0]->type()->field(0)->type()->field(index)->type()));
@@ -108,7 +108,7 @@ Result<ExprPtr> GetField(ExprPtr value, std::string_view name) {
                         structs == type ? field : arrow::list(field));
 }
 
-void AddMapsAndStructs(Catalog& catalog) {
+void AddMapsAndStructs(FunctionCatalog& catalog) {
   catalog.Add(
       "struct", {0, kAnyCount, BindStruct},
       [](const KernelCall& call) {

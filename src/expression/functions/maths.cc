@@ -15,7 +15,7 @@ Checked<double> Logarithm(double argument, double result) {
   return {result, argument <= 0 ? Fault::kNull : Fault::kNone};
 }
 
-void AddOfOneDouble(Catalog& catalog) {
+void AddOfOneDouble(FunctionCatalog& catalog) {
   const Signature signature = Takes({arrow::float64()}, arrow::float64());
   const std::pair<const char*, double (*)(double)> functions[] = {
       {"acos", ::acos},
@@ -51,7 +51,7 @@ void AddOfOneDouble(Catalog& catalog) {
               ValueKernel([](double x) { return Logarithm(x, std::log(x) / std::log(2.0)); }), kMakesNulls);
 }
 
-void AddOfTwoDoubles(Catalog& catalog) {
+void AddOfTwoDoubles(FunctionCatalog& catalog) {
   const Signature signature = Takes({arrow::float64(), arrow::float64()}, arrow::float64());
   catalog.Add("atan2", signature,
               ValueKernel([](double y, double x) { return std::atan2(y + 0.0, x + 0.0); }));
@@ -84,7 +84,7 @@ Result<ExprPtr> BindNanvl(const Function&, Args args) {
 
 }  // namespace
 
-void AddMaths(Catalog& catalog) {
+void AddMaths(FunctionCatalog& catalog) {
   AddOfOneDouble(catalog);
   AddOfTwoDoubles(catalog);
   catalog.Add("pi", {0, 0, [](const Function&, const Args&) { return DoubleLiteral(pi); }});

@@ -7,7 +7,7 @@ namespace croupier {
 namespace {
 
 // The pattern is the second argument. A literal one is checked before any row is read.
-void AddRegexFunction(Catalog& catalog, std::string_view names, Signature signature,
+void AddRegexFunction(FunctionCatalog& catalog, std::string_view names, Signature signature,
                       Result<Column> (*run)(const KernelCall&, Regex&)) {
   signature.bind = [bind = signature.bind](const Function& function, const Args& args) -> Result<ExprPtr> {
     Regex regex;
@@ -145,7 +145,7 @@ Result<Column> Split(const KernelCall& call, Regex& regex) {
 
 }  // namespace
 
-void AddRegexes(Catalog& catalog) {
+void AddRegexes(FunctionCatalog& catalog) {
   const TypePtr text = arrow::utf8();
   const TypePtr integer = arrow::int32();
   AddRegexFunction(catalog, "rlike regexp regexp_like", Takes({text, text}, arrow::boolean()), Matches);

@@ -88,7 +88,7 @@ KernelMaker RoundingKernel(Rounding rounding) {
 
 }  // namespace
 
-void AddRounding(Catalog& catalog) {
+void AddRounding(FunctionCatalog& catalog) {
   catalog.Add("round", {1, 2, BindToScale}, RoundingKernel(Rounding::kHalfUp), kMayFail);
   catalog.Add("bround", {1, 2, BindToScale}, RoundingKernel(Rounding::kHalfEven), kMayFail);
   catalog.Add("ceil ceiling", {1, 2, BindDirected}, RoundingKernel(Rounding::kCeiling), kMayFail);

@@ -86,7 +86,7 @@ class SequenceKernel {
 
 }  // namespace
 
-void AddSequence(Catalog& catalog) {
+void AddSequence(FunctionCatalog& catalog) {
   catalog.Add(
       "sequence", {2, 3, BindSequence},
       [](const Expr& call, const EvalContext& context) -> Result<Kernel> {

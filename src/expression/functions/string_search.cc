@@ -67,7 +67,7 @@ void Translate(BytesBuilder& out, Text text, Text from, Text to) {
 
 }  // namespace
 
-void AddStringSearch(Catalog& catalog) {
+void AddStringSearch(FunctionCatalog& catalog) {
   const TypePtr string = arrow::utf8();
   const TypePtr integer = arrow::int32();
   const Signature test = Takes({string, string}, arrow::boolean());

@@ -58,7 +58,7 @@ Result<ExprPtr> BindCut(const Function& function, Args args) {
   return function.Of(args, args[0]->type());
 }
 
-void AddTrim(Catalog& catalog, std::string_view names, bool left, bool right) {
+void AddTrim(FunctionCatalog& catalog, std::string_view names, bool left, bool right) {
   const Binder bind = [text_first = Takes({arrow::utf8(), arrow::utf8()}, arrow::utf8(),
                                           {StringLiteral(" ")})](const Function& function, Args args) {
     if (function.name != "btrim") std::ranges::reverse(args);
@@ -184,7 +184,7 @@ void Overlay(BytesBuilder& out, Text text, Text replacement, int32_t position, i
 
 }  // namespace
 
-void AddStrings(Catalog& catalog) {
+void AddStrings(FunctionCatalog& catalog) {
   const TypePtr text = arrow::utf8();
   const TypePtr integer = arrow::int32();
   catalog.Add("length len char_length character_length", {1, 1, BindLength}, Length);

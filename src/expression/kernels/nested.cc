@@ -73,16 +73,16 @@ Stacked::Stacked(std::span<const Column> parts) {
   values = batches.empty() ? parts[0] : Concatenate(batches).columns[0];
 }
 
-Column Assemble(const TypePtr& type, int64_t rows, std::span<const Piece> pieces) {
+Column Assemble(const TypePtr& type, int64_t rows, std::span<const RowValues> pieces) {
   if (pieces.empty() || type->id() == arrow::Type::NA) return MakeNullColumn(type, rows);
   if (static_cast<int64_t>(pieces.back().rows.size()) == rows) return pieces.back().values;
 
   std::vector<Column> parts;
-  for (const Piece& piece : pieces) parts.push_back(piece.values);
+  for (const RowValues& piece : pieces) parts.push_back(piece.values);
   const Stacked stacked(parts);
   PoolArray<uint32_t> source(rows, kNullRow);
   for (size_t i = 0; i < pieces.size(); ++i) {
-    const Piece& piece = pieces[i];
+    const RowValues& piece = pieces[i];
     uint32_t next = stacked.first[i];
     if (piece.values->length == rows) {
       for (const uint32_t row : piece.rows) source[row] = next + row;

@@ -49,12 +49,12 @@ struct Stacked {
 };
 
 // Some rows of a result. `values` has one value for each of them, for each row of the result, or for all.
-struct Piece {
+struct RowValues {
   PoolArray<uint32_t> rows;
   Column values;
 };
 // Rows that no piece covers are null, and of several pieces the last counts. The result may be encoded.
-Column Assemble(const TypePtr& type, int64_t rows, std::span<const Piece> pieces);
+Column Assemble(const TypePtr& type, int64_t rows, std::span<const RowValues> pieces);
 
 // Byte strings that compare as the column's values do in Spark. Null rows get any string.
 Column ComparableBytes(const Column& column);
