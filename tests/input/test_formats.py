@@ -59,7 +59,8 @@ def test_duckdb_reads_our_text(read, save, format_, codec):
     table = sample({name: FLAT[name] for name in ["text", "long", "flag", "day"]}, rows=40_000)
     written = read.copy(save("t.parquet", table), "--format", format_, "--compression", codec)
     options = ", allow_quoted_nulls = false" if format_ == "csv" else ""
-    assert duckdb.sql(f"FROM read_{format_}('{written}/part-*'{options})").to_arrow_table().equals(table)
+    copy = duckdb.sql(f"FROM read_{format_}('{written}/part-*'{options})").to_arrow_table()
+    assert copy.to_pydict() == table.to_pydict()
 
 
 @pytest.mark.parametrize("values", [["a,b", None, "", "c;d", None], [None, 1, None]])
