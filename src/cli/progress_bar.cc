@@ -53,15 +53,4 @@ void ProgressBar::Erase() {
   if (std::exchange(drawn_, false)) fmt::print(stderr, "\r\x1b[K");
 }
 
-std::string Printable(const std::string& text) {
-  std::string shown;
-  for (const char character : text) {
-    const auto byte = static_cast<uint8_t>(character);
-    shown += byte == '\n'                  ? "\\n"
-             : byte < 0x20 || byte == 0x7f ? fmt::format("\\x{:02x}", byte)
-                                           : std::string(1, character);
-  }
-  return shown;
-}
-
 }  // namespace croupier

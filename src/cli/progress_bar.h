@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "base/job.h"
+#include "base/printable.h"
 
 namespace croupier {
 
@@ -29,8 +30,5 @@ class ProgressBar {
   bool drawn_ = false;
   std::jthread painter_;
 };
-
-// The text with control characters made visible, so that a name cannot break a line or drive the terminal.
-std::string Printable(const std::string& text);
 
 }  // namespace croupier

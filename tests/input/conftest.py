@@ -22,7 +22,9 @@ class Reader:
     def __call__(self, *arguments, **options):
         """The inputs' rows, in order."""
         files = sorted(self.copy(*arguments, **options).glob("*.parquet"))
-        return pa.concat_tables(pq.ParquetFile(file, coerce_int96_timestamp_unit="us").read() for file in files)
+        return pa.concat_tables(
+            pq.ParquetFile(file, coerce_int96_timestamp_unit="us").read() for file in files
+        )
 
     def error(self, *arguments, status=1):
         """The message of a copy that must fail and leave nothing behind."""

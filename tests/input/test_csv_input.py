@@ -41,6 +41,7 @@ SAVED = {
     "trailing commas": CLEAN.replace("\n", ",\n"),
     "trailing commas in rows": CLEAN.replace("e\n", "e,\n"),
     "quotes": CLEAN.replace("12.5", '"12.5"').replace("name", '"name"').replace("Zoë", '"Zoë"'),
+    "every value in quotes": "".join('"' + line.replace(",", '","') + '"\n' for line in CLEAN.split()),
     "capitals": CLEAN.replace("true", "TRUE").replace("false", "False"),
     "exponents": CLEAN.replace("12.5", "1.25E+01"),
     "day first": with_dates("31/01/2024", "03/02/2024"),
@@ -64,7 +65,11 @@ def test_each_form_gives_the_clean_table(read, save, form):
         (CLEAN.encode("cp1252"), ["line 2", "--encoding"], ["--encoding", "windows-1252"]),
         ("a\nb\n" * 20 + CLEAN, None, ["--header", "41"]),
         (CLEAN.replace(",", "~"), None, ["--delimiter", "~"]),
-        (CLEAN.split("\n", 1)[1], None, ["--schema", "id INT, name STRING, price DOUBLE, day DATE, ok BOOLEAN"]),
+        (
+            CLEAN.split("\n", 1)[1],
+            None,
+            ["--schema", "id INT, name STRING, price DOUBLE, day DATE, ok BOOLEAN"],
+        ),
         (CLEAN + ",,,,\n", None, ["--empty-rows", "skip"]),
     ],
 )
@@ -105,7 +110,31 @@ def test_files_share_names_and_types(read, save, tmp_path):
     save("b.csv", "ZIP;Id;extra\n01067;2;x\n")
     save("c.csv", "3,80331\n")
     save("d.csv", "")
-    assert read(tmp_path).to_pydict() == {"id": [1, 2, 3], "zip": ["10115", "01067", "80331"], "extra": [None, "x", None]}
+    assert read(tmp_path).to_pydict() == {
+        "id": [1, 2, 3],
+        "zip": ["10115", "01067", "80331"],
+        "extra": [None, "x", None],
+    }
+
+
+def test_a_first_row_that_all_files_share_is_their_header(read, save, tmp_path):
+    save("a.csv", "kind,name\nx,name\n")
+    save("b.csv", "kind,name\nkind,y\n")
+    assert read(tmp_path).to_pydict() == {"kind": ["x", "kind"], "name": ["name", "y"]}
+
+
+def test_a_schema_never_swaps_named_columns(read, save):
+    path = save("t.csv", "a,b\n1,2\n")
+    assert read(path, "--schema", "x STRING, y INT").to_pylist() == [{"x": "1", "y": 2}]
+    assert read(path, "--schema", "b STRING, a INT").to_pylist() == [{"a": 1, "b": "2"}]
+    assert "no column 'c'" in read.error(path, "--schema", "b INT, c INT")
+
+
+def test_a_schema_may_include_partition_columns(read, save, tmp_path):
+    save("p=01/t.csv", "x,y\n")
+    assert read(tmp_path, "--schema", "a STRING, b STRING, p INT").to_pylist() == [
+        {"a": "x", "b": "y", "p": 1}
+    ]
 
 
 def test_odd_names_become_what_spark_makes_of_them(read, save):
@@ -133,7 +162,11 @@ def test_odd_names_become_what_spark_makes_of_them(read, save):
         ("2024-01-01", "2024-02-30", ["2024-01-01", "2024-02-30"]),
         ("2024-01-01", "2024-01-01 10:00", [dt.datetime(2024, 1, 1), dt.datetime(2024, 1, 1, 10)]),
         ("2024-01-01 10:00", "2024-01-01T10:00Z", ["2024-01-01 10:00", "2024-01-01T10:00Z"]),
-        ("2024-01-01 10:00", "2024-01-01 10:00:00.1234567", ["2024-01-01 10:00", "2024-01-01 10:00:00.1234567"]),
+        (
+            "2024-01-01 10:00",
+            "2024-01-01 10:00:00.1234567",
+            ["2024-01-01 10:00", "2024-01-01 10:00:00.1234567"],
+        ),
         ("", "x", [None, "x"]),
     ],
 )
@@ -152,7 +185,9 @@ def test_declared_types_accept_more_but_never_round(read, save):
         "b": [Decimal("1234.50"), Decimal(2)],
         "t": [dt.datetime(2024, 7, 1, 10, tzinfo=dt.UTC), dt.datetime(2024, 7, 1, 11, 30, tzinfo=dt.UTC)],
     }
-    assert all(word in read.error(path, "--schema", "b INT") for word in ["t.csv", "line 2", "column b", "1,234.50"])
+    assert all(
+        word in read.error(path, "--schema", "b INT") for word in ["t.csv", "line 2", "column b", "1,234.50"]
+    )
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
@@ -160,7 +195,10 @@ def test_splitting_never_cuts_a_quoted_value(read, save, line_end):
     generator = random.Random(1)
     # Values that look like whole rows, so that a wrong guess at a row's start can parse.
     pieces = ["\n7,x\n", '"', "\r\n", ",", "word", "\n", '\n8,"y', "é"]
-    rows = [[index, "v" + "".join(generator.choices(pieces, k=generator.choice([0, 3, 40])))] for index in range(20_000)]
+    rows = [
+        [index, "v" + "".join(generator.choices(pieces, k=generator.choice([0, 3, 40])))]
+        for index in range(20_000)
+    ]
     rows[9_000][1] = "1,a\n" * 100_000
     text = io.StringIO()
     csv.writer(text, lineterminator=line_end).writerows([["id", "v"], *rows])
@@ -168,7 +206,9 @@ def test_splitting_never_cuts_a_quoted_value(read, save, line_end):
     assert [list(row.values()) for row in table.to_pylist()] == rows
 
 
-@pytest.mark.parametrize(("last", "cause"), [("3", "1 value"), ('3,"cut', "never closed"), ("3,b,c", "3 values")])
+@pytest.mark.parametrize(
+    ("last", "cause"), [("3", "1 value"), ('3,"cut', "never closed"), ("3,b,c", "3 values")]
+)
 def test_a_broken_row_is_named_by_line(read, save, last, cause):
     message = read.error(save("t.csv", "id,v\n" + "1,a\n" * 50_000 + last))
     assert all(word in message for word in ["t.csv", "line 50,002", cause])

@@ -39,7 +39,10 @@ JSON_TYPES = "day DATE, instant TIMESTAMP, clock TIMESTAMP_NTZ, bytes BINARY, pa
 def sample(columns, rows=6000):
     generator = random.Random(3)
     return pa.table(
-        {name: pa.array(generator.choices([*values, None], k=rows), type_) for name, (type_, values) in columns.items()}
+        {
+            name: pa.array(generator.choices([*values, None], k=rows), type_)
+            for name, (type_, values) in columns.items()
+        }
     )
 
 
@@ -77,7 +80,9 @@ def test_a_table_without_rows_keeps_its_columns(read, save, format_):
 @pytest.mark.parametrize("format_", CODECS)
 def test_files_meet_their_target_size(read, save, format_):
     generator = random.Random(4)
-    source = save("t.parquet", {"id": range(150_000), "s": [generator.randbytes(8).hex() for _ in range(150_000)]})
+    source = save(
+        "t.parquet", {"id": range(150_000), "s": [generator.randbytes(8).hex() for _ in range(150_000)]}
+    )
     written = read.copy(source, "--format", format_, "--compression", "zstd", "--target-file-size", "256k")
     sizes = [file.stat().st_size / (256 * 1024) for file in sorted(written.glob("part-*"))]
     assert len(sizes) > 3
@@ -91,7 +96,9 @@ def test_a_type_that_a_format_lacks_is_refused(read, save, format_, values):
 
 
 def test_a_codec_that_a_format_lacks_is_wrong_usage(read, save):
-    assert "gzip" in read.error(save("t.parquet", {"a": [1]}), "--format", "csv", "--compression", "snappy", status=2)
+    assert "gzip" in read.error(
+        save("t.parquet", {"a": [1]}), "--format", "csv", "--compression", "snappy", status=2
+    )
 
 
 @pytest.mark.parametrize("kind", [pa.ipc.new_file, pa.ipc.new_stream])
@@ -115,7 +122,18 @@ def test_every_arrow_spelling_is_read_and_declared_again(read, tmp_path, kind, c
     (written,) = read.copy(tmp_path / "t.arrow", "--format", "arrow").glob("*.arrow")
     copy = pa.ipc.open_file(written).read_all()
     assert copy.drop(["codes", "runs"]).equals(table.drop(["codes", "runs"]))
-    assert copy.select(["codes", "runs"]).to_pydict() == {"codes": ["x", None, "y"] * copies, "runs": ["r", "r", None] * copies}
+    assert copy.select(["codes", "runs"]).to_pydict() == {
+        "codes": ["x", None, "y"] * copies,
+        "runs": ["r", "r", None] * copies,
+    }
+
+
+@pytest.mark.parametrize(
+    ("moment", "words"), [(MOMENTS[1], "before 1970"), (dt.datetime(9999, 1, 1), "after 2261")]
+)
+def test_timestamps_that_some_orc_readers_refuse_get_a_notice(read, save, moment, words):
+    read.copy(save("t.parquet", {"t": [[moment]]}), "--format", "orc")
+    assert words in read.stderr
 
 
 def test_orc_keeps_nanoseconds_only_where_they_are_used(read, tmp_path):
@@ -126,12 +144,14 @@ def test_orc_keeps_nanoseconds_only_where_they_are_used(read, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("format_", "codec"), [("parquet", "snappy"), ("orc", "zstd"), ("arrow", "none"), ("csv", "gzip"), ("json", "zstd")]
+    ("format_", "codec"),
+    [("parquet", "snappy"), ("orc", "zstd"), ("arrow", "none"), ("csv", "gzip"), ("json", "zstd")],
 )
 def test_a_cut_file_fails_with_its_name(read, save, format_, codec):
     written = read.copy(save("t.parquet", sample(FLAT)), "--format", format_, "--compression", codec)
     (file,) = written.glob("part-*")
     whole = file.read_bytes()
+    file.with_name("whole" + "".join(file.suffixes)).write_bytes(whole)
     for size in [len(whole) - 3, len(whole) // 2, 5, 0]:
         file.write_bytes(whole[:size])
         assert file.name in read.error(written)

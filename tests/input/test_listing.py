@@ -56,7 +56,11 @@ def test_missing_and_stray_inputs_are_named(read, save, tmp_path):
 
 @pytest.mark.parametrize(
     ("marker", "kind"),
-    [("_delta_log/0.json", "Delta"), (".hoodie/hoodie.properties", "Hudi"), ("metadata/v1.metadata.json", "Iceberg")],
+    [
+        ("_delta_log/0.json", "Delta"),
+        (".hoodie/hoodie.properties", "Hudi"),
+        ("metadata/v1.metadata.json", "Iceberg"),
+    ],
 )
 @pytest.mark.parametrize("target", ["", "t", "t/data", "t/data/a.parquet", "t/data/*.parquet", "*/data"])
 def test_lakehouse_tables_are_refused_from_any_level(read, save, tmp_path, marker, kind, target):
@@ -82,7 +86,11 @@ def test_rcfile_is_refused_by_name(read, save, name, head):
         (["1E5", "2"], pa.string(), ["1E5", "2"]),
         (["2024-01-31"], pa.date32(), [dt.date(2024, 1, 31)]),
         (["2024-1-3"], pa.string(), ["2024-1-3"]),
-        (["2024-01-31 10%3A00%3A00"], pa.timestamp("us", "UTC"), [dt.datetime(2024, 1, 31, 10, tzinfo=dt.UTC)]),
+        (
+            ["2024-01-31 10%3A00%3A00"],
+            pa.timestamp("us", "UTC"),
+            [dt.datetime(2024, 1, 31, 10, tzinfo=dt.UTC)],
+        ),
         (["100%", "NULL", "a%2Fb%3D+c", "true"], pa.string(), ["100%", "NULL", "a/b=+c", "true"]),
     ],
 )
@@ -97,6 +105,12 @@ def test_partition_columns_lie_below_what_the_user_names(read, save, tmp_path):
     assert read(tmp_path).to_pylist() == [{"id": 1, "a": 1, "b": "007"}]
     assert read(tmp_path / "a=1", "--schema", "b INT").to_pylist() == [{"id": 1, "b": 7}]
     assert read(tmp_path / "*/*/*.parquet").column_names == ["id", "a", "b"]
+
+
+def test_a_glob_that_the_shell_expanded_keeps_its_partition_column(read, save, tmp_path):
+    for name in ["_SUCCESS", "_temporary/0/f.parquet", "a=1/f.parquet", "a=2/f.parquet"]:
+        save(name, {"id": [1]})
+    assert read(*sorted(tmp_path.iterdir())).to_pydict() == {"id": [1, 1], "a": [1, 2]}
 
 
 def test_uneven_partition_levels_name_both_files(read, save, tmp_path):

@@ -25,7 +25,11 @@ def test_columns_are_united_by_name_at_every_depth(read, save, tmp_path):
         (pa.array([2**31 - 1], pa.int32()), pa.array([0.5], pa.float32()), pa.float64()),
         (pa.array([Decimal("123.4")]), pa.array([Decimal("0.001")]), pa.decimal128(6, 3)),
         (pa.array([2**62]), pa.array([Decimal("0.5")]), pa.decimal128(20, 1)),
-        (pa.array([1], pa.timestamp("ms", "UTC")), pa.array([1], pa.timestamp("us", "UTC")), pa.timestamp("us", "UTC")),
+        (
+            pa.array([1], pa.timestamp("ms", "UTC")),
+            pa.array([1], pa.timestamp("us", "UTC")),
+            pa.timestamp("us", "UTC"),
+        ),
         (pa.nulls(1), pa.array([[1]]), pa.list_(pa.int64())),
         (
             pa.array([[(1, 2)]], pa.map_(pa.int8(), pa.int8())),
@@ -73,5 +77,7 @@ def test_schemas_past_the_limits_are_refused(read, save):
     assert "64 levels" in read.error(save("deep.parquet", {"v": pa.nulls(1, deep)}, store_schema=False))
     assert "64 levels" in read.error(save("deep.json", '{"a":' * 100_000))
     assert "20,000 columns" in read.error(save("wide.csv", ",".join(f"c{i}" for i in range(20_001))))
-    assert "20,000 columns" in read.error(save("wide.json", "".join(f'{{"k{i}":1}}\n' for i in range(20_001))))
+    assert "20,000 columns" in read.error(
+        save("wide.json", "".join(f'{{"k{i}":1}}\n' for i in range(20_001)))
+    )
     assert "64 MiB" in read.error(save("long.csv", b'a,b\n1,2\n3,"' + b"x" * 70_000_000)).replace(".0", "")

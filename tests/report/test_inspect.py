@@ -67,7 +67,9 @@ def test_few_keys_are_counted_exactly(inspect, events):
 def test_partition_loads_are_sparks(inspect, spark, events):
     ids = spark.read.parquet(str(events)).repartition(13, "key", "part").selectExpr("spark_partition_id()")
     loads = Counter(row[0] for row in ids.collect())
-    assert inspect(events, "--key", "key,part", "-n", 13)["key"]["partition_rows"] == [loads[i] for i in range(13)]
+    assert inspect(events, "--key", "key,part", "-n", 13)["key"]["partition_rows"] == [
+        loads[i] for i in range(13)
+    ]
 
 
 def test_the_partition_count_follows_cores_and_memory(inspect, events):
@@ -79,7 +81,7 @@ def test_the_partition_count_follows_cores_and_memory(inspect, events):
 
 def test_charts_show_values_as_plain_text(croupier, events):
     text = croupier("inspect", events, "--key", "kind").stdout
-    assert all(part in text for part in ["60,000 rows in 40 files", "█", "?[31mred", "50.0%"])
+    assert all(part in text for part in ["60,000 rows in 40 files", "█", r"\x1b[31mred", "50.0%"])
     assert "\x1b" not in text
 
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/printable.h"
 #include "report/inspect/inspection.h"
 
 namespace croupier {
@@ -16,22 +17,7 @@ constexpr size_t kWidestValue = 36;
 
 using Row = std::vector<std::string>;
 
-bool StartsCharacter(char c) { return (c & 0xc0) != 0x80; }
-
-// Values come from files, and must not be able to steer the terminal.
-std::string Printable(std::string_view text, size_t most_characters = SIZE_MAX) {
-  std::string shown;
-  size_t characters = 0;
-  for (size_t i = 0; i < text.size(); ++i) {
-    if (StartsCharacter(text[i]) && ++characters > most_characters) return shown + "…";
-    const auto byte = static_cast<uint8_t>(text[i]);
-    const bool is_wide_control =
-        byte == 0xc2 && i + 1 < text.size() && static_cast<uint8_t>(text[i + 1]) < 0xa0;
-    shown += byte < ' ' || byte == 0x7f || is_wide_control ? '?' : text[i];
-    if (is_wide_control) ++i;
-  }
-  return shown;
-}
+std::string Brief(std::string_view text) { return Printable(Shortened(text, kWidestValue)); }
 
 std::string Bar(int64_t value, int64_t largest) {
   constexpr const char* kEighths[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
@@ -47,15 +33,14 @@ std::string Percent(int64_t part, int64_t whole) {
 
 // `sides` has an l or an r for each column.
 std::string Aligned(const std::vector<Row>& rows, std::string_view sides) {
-  const auto width_of = [](const std::string& cell) { return std::ranges::count_if(cell, StartsCharacter); };
-  std::vector<int64_t> widths(sides.size());
+  std::vector<size_t> widths(sides.size());
   for (const Row& row : rows) {
-    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], width_of(row[i]));
+    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], CountCharacters(row[i]));
   }
   std::string text;
   for (const Row& row : rows) {
     for (size_t i = 0; i < row.size(); ++i) {
-      const std::string padding(widths[i] - width_of(row[i]), ' ');
+      const std::string padding(widths[i] - CountCharacters(row[i]), ' ');
       text += "  " + (sides[i] == 'l' ? row[i] + padding : padding + row[i]);
     }
     text.erase(text.find_last_not_of(' ') + 1);
@@ -83,9 +68,8 @@ std::string FormatPartitions(const PartitionsHealth& partitions, int64_t total_r
   std::vector<Row> rows;
   for (const DirectoryLoad& load :
        std::span(partitions.directories).first(std::min(partitions.directories.size(), kMostBars / 2))) {
-    rows.push_back({Printable(load.name, 2 * kWidestValue), FormatCount(load.files, "file"),
-                    FormatSize(load.bytes), Percent(load.rows, total_rows),
-                    Bar(load.rows, partitions.rows.max)});
+    rows.push_back({Printable(load.name), FormatCount(load.files, "file"), FormatSize(load.bytes),
+                    Percent(load.rows, total_rows), Bar(load.rows, partitions.rows.max)});
   }
   return fmt::format("\nPartitions: {} of {} to {} rows, median {}; the largest:\n{}",
                      FormatCount(std::ssize(partitions.directories)), FormatCount(partitions.rows.min),
@@ -96,10 +80,9 @@ std::string FormatPartitions(const PartitionsHealth& partitions, int64_t total_r
 std::string FormatColumns(const std::vector<ColumnHealth>& columns, int64_t total_rows) {
   std::vector<Row> rows = {{"name", "type", "decoded", "nulls", "min", "max"}};
   for (const ColumnHealth& column : columns) {
-    rows.push_back({Printable(column.name, kWidestValue), Printable(column.type, kWidestValue),
-                    FormatSize(column.decoded_bytes), Percent(column.nulls, total_rows),
-                    Printable(column.min.value_or(""), kWidestValue),
-                    Printable(column.max.value_or(""), kWidestValue)});
+    rows.push_back({Brief(column.name), Brief(column.type), FormatSize(column.decoded_bytes),
+                    Percent(column.nulls, total_rows), Brief(column.min.value_or("")),
+                    Brief(column.max.value_or(""))});
   }
   return "\nColumns:\n" + Aligned(rows, "llrrll");
 }
@@ -126,8 +109,8 @@ std::string FormatLoads(const std::vector<int64_t>& loads, int64_t total_rows) {
 std::string FormatKeyHealth(const KeyHealth& key, int64_t total_rows) {
   std::vector<Row> rows;
   for (const KeyShare& hot : key.hottest) {
-    rows.push_back({Printable(FormatKey(hot), kWidestValue), FormatCount(hot.rows),
-                    Percent(hot.rows, total_rows), Bar(hot.rows, key.hottest[0].rows)});
+    rows.push_back({Brief(FormatKey(hot)), FormatCount(hot.rows), Percent(hot.rows, total_rows),
+                    Bar(hot.rows, key.hottest[0].rows)});
   }
   return fmt::format("\nKey {}: {}{}, {} null; {}\n{}",
                      Printable(fmt::to_string(fmt::join(key.columns, ", "))),

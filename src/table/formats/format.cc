@@ -94,7 +94,7 @@ Result<std::unique_ptr<OutputFormat>> OutputFormat::Make(Job& job, const SchemaP
     case Format::kParquet:
       return MakeParquetFormat(job, schema, options);
     case Format::kOrc:
-      return MakeOrcFormat(schema, options);
+      return MakeOrcFormat(job, schema, options);
     case Format::kArrow:
       return MakeIpcFormat(schema, options);
     default:

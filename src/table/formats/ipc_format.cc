@@ -4,6 +4,7 @@
 #include <arrow/ipc/writer.h>
 #include <arrow/record_batch.h>
 #include <arrow/util/compression.h>
+#include <arrow/util/key_value_metadata.h>
 
 #include "base/memory_pool.h"
 #include "columns/concatenate.h"
@@ -15,6 +16,7 @@ namespace {
 
 using arrow::ipc::IpcPayload;
 using arrow::ipc::IpcWriteOptions;
+using FieldPtr = std::shared_ptr<arrow::Field>;
 
 constexpr int64_t kFooterBytesPerBatch = 24;
 
@@ -27,14 +29,31 @@ bool HasDictionary(const arrow::DataType& type) {
          std::ranges::any_of(type.fields(), [](const auto& field) { return HasDictionary(*field->type()); });
 }
 
-// A file may have only one dictionary for a column, and rows arrive with many.
-SchemaPtr WithoutDictionaries(const arrow::Schema& schema) {
+// Without the engine's own metadata, at any depth that the type can be rebuilt at.
+FieldPtr WithoutMarks(const FieldPtr& field) {
+  TypePtr type = field->type();
+  if (type->id() == arrow::Type::STRUCT || type->id() == arrow::Type::LIST ||
+      type->id() == arrow::Type::MAP) {
+    arrow::FieldVector children;
+    for (const FieldPtr& child : type->fields()) children.push_back(WithoutMarks(child));
+    type = WithChildren(*type, children);
+  }
+  const auto kept = std::make_shared<arrow::KeyValueMetadata>();
+  for (int64_t i = 0; field->HasMetadata() && i < field->metadata()->size(); ++i) {
+    const std::string& key = field->metadata()->key(i);
+    if (!key.starts_with(kEngineMetadataPrefix)) kept->Append(key, field->metadata()->value(i));
+  }
+  return arrow::field(field->name(), type, field->nullable(), kept->size() > 0 ? kept : nullptr);
+}
+
+SchemaPtr StoredSchemaOf(const arrow::Schema& schema) {
+  const auto declare = [](const FieldPtr& field) { return DeclaredSchema(arrow::Schema({field}))->field(0); };
   arrow::FieldVector fields;
-  for (const auto& field : schema.fields()) {
-    const auto declared = DeclaredSchema(arrow::Schema({field}))->field(0);
-    fields.push_back(HasDictionary(*declared->type())
-                         ? DeclaredSchema(arrow::Schema({field->RemoveMetadata()}))->field(0)
-                         : declared);
+  for (const FieldPtr& field : schema.fields()) {
+    // A file may have only one dictionary for a column, and rows arrive with many.
+    const FieldPtr declared = declare(field);
+    fields.push_back(
+        WithoutMarks(HasDictionary(*declared->type()) ? declare(WithoutMarks(field)) : declared));
   }
   return arrow::schema(std::move(fields));
 }
@@ -95,7 +114,7 @@ class Writer final : public FileWriter {
 class IpcFormat final : public OutputFormat {
  public:
   Status Prepare(const arrow::Schema& schema, arrow::Compression::type codec) {
-    schema_ = WithoutDictionaries(schema);
+    schema_ = StoredSchemaOf(schema);
     options_.memory_pool = EnginePool();
     options_.use_threads = false;
     options_.max_recursion_depth = 2 * kMaxNestingDepth;

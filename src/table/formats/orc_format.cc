@@ -47,6 +47,33 @@ Result<FieldPtr> StoredField(const FieldPtr& field) {
                            " values; use --format parquet or arrow");
 }
 
+// They are stored right, but the user should know that some readers stop at them.
+void NoteAwkwardTimestamps(const arrow::ArrayData& column, Job& job) {
+  if (IsEncoded(column)) return NoteAwkwardTimestamps(*column.dictionary, job);
+  for (const Column& child : column.child_data) NoteAwkwardTimestamps(*child, job);
+  if (column.type->id() != Type::TIMESTAMP) return;
+  constexpr int64_t kPerSecond[] = {1, 1'000, 1'000'000, 1'000'000'000};
+  constexpr int64_t kSecondsInNanoseconds = INT64_MAX / 1'000'000'000;
+  const int64_t per_second = kPerSecond[static_cast<const arrow::TimestampType&>(*column.type).unit()];
+  const int64_t limit = kSecondsInNanoseconds * per_second;
+  bool early_fraction = false;
+  bool far = false;
+  const Validity valid(column);
+  for (int64_t row = 0; row < column.length; ++row) {
+    const int64_t value = valid[row] ? column.GetValues<int64_t>(1)[row] : 0;
+    early_fraction |= value < 0 && value % per_second != 0;
+    far |= value < -limit || value > limit;
+  }
+  if (early_fraction)
+    job.Notice(
+        "Spark cannot read fractions of a second before 1970 from these ORC files; Parquet has no such "
+        "limit");
+  if (far)
+    job.Notice(
+        "croupier and Arrow cannot read timestamps before 1678 or after 2261 from ORC files; Parquet has no "
+        "such limit");
+}
+
 struct RowsPiece final : Piece {
   std::vector<Batch> batches;
 };
@@ -84,6 +111,10 @@ class Writer final : public FileWriter {
 
 class OrcFormat final : public OutputFormat {
  public:
+  explicit OrcFormat(Job& job) : job_(job) {}
+
+  Job& job() const { return job_; }
+
   Status Prepare(const arrow::Schema& schema, arrow::Compression::type codec) {
     arrow::FieldVector fields;
     for (const FieldPtr& field : schema.fields()) {
@@ -115,6 +146,7 @@ class OrcFormat final : public OutputFormat {
   }
 
  private:
+  Job& job_;
   SchemaPtr schema_;
   WriteOptions options_;
   int64_t empty_file_bytes_ = 0;
@@ -132,6 +164,7 @@ class Encoder final : public PieceEncoder {
       sampled_rows_ = sample.num_rows;
       rows_until_sample_ = kRowsPerSampledRow * sample.num_rows;
     }
+    for (const Column& column : batch.columns) NoteAwkwardTimestamps(*column, format_.job());
     rows_until_sample_ -= batch.num_rows;
     piece_->batches.push_back(batch);
     piece_->num_rows += batch.num_rows;
@@ -160,8 +193,8 @@ Result<std::unique_ptr<PieceEncoder>> OrcFormat::NewEncoder() const {
 
 }  // namespace
 
-Result<OutputFormatPtr> MakeOrcFormat(const SchemaPtr& schema, const OutputFormatOptions& options) {
-  auto format = std::make_unique<OrcFormat>();
+Result<OutputFormatPtr> MakeOrcFormat(Job& job, const SchemaPtr& schema, const OutputFormatOptions& options) {
+  auto format = std::make_unique<OrcFormat>(job);
   ARROW_RETURN_NOT_OK(format->Prepare(*schema, options.codec));
   return format;
 }

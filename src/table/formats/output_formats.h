@@ -10,7 +10,7 @@ using OutputFormatPtr = std::unique_ptr<OutputFormat>;
 Result<OutputFormatPtr> MakeParquetFormat(Job& job, const SchemaPtr& schema,
                                           const OutputFormatOptions& options);
 Result<OutputFormatPtr> MakeTextFormat(const SchemaPtr& schema, const OutputFormatOptions& options);
-Result<OutputFormatPtr> MakeOrcFormat(const SchemaPtr& schema, const OutputFormatOptions& options);
+Result<OutputFormatPtr> MakeOrcFormat(Job& job, const SchemaPtr& schema, const OutputFormatOptions& options);
 Result<OutputFormatPtr> MakeIpcFormat(const SchemaPtr& schema, const OutputFormatOptions& options);
 
 // The attribute in which Spark notes the type of an ORC column.

@@ -66,11 +66,15 @@ Result<Format> SniffStream(const std::shared_ptr<arrow::io::RandomAccessFile>& f
 
 }  // namespace
 
+bool HasCodecExtension(std::string_view path) {
+  const std::string extension = FoldCase(path.substr(std::min(path.rfind('.'), path.size())));
+  return extension == ".gz" || extension == ".gzip" || extension == ".zst" || extension == ".zstd" ||
+         extension == ".bz2";
+}
+
 std::optional<Format> FormatOfName(std::string_view path) {
   std::string name = FoldCase(LastName(path));
-  for (const std::string_view codec : {".gz", ".gzip", ".zst", ".zstd", ".bz2"}) {
-    if (name.ends_with(codec)) name.resize(name.size() - codec.size());
-  }
+  if (HasCodecExtension(name)) name.resize(name.rfind('.'));
   const size_t dot = name.rfind('.');
   if (dot == std::string::npos) return std::nullopt;
   const std::string extension = name.substr(dot + 1);

@@ -13,6 +13,9 @@ constexpr bool IsText(Format format) {
   return format == Format::kCsv || format == Format::kTsv || format == Format::kJson;
 }
 
+// Whether the name ends as that of a compressed text file does.
+bool HasCodecExtension(std::string_view path);
+
 // By extension, looking past that of a codec.
 std::optional<Format> FormatOfName(std::string_view path);
 

@@ -128,12 +128,22 @@ Status RefuseLakehouse(Storage& storage, const std::string& path) {
   return Status::OK();
 }
 
+Status ForEachRequest(Job& job, Storage& storage, int64_t count,
+                      const std::function<Status(int64_t)>& request) {
+  if (storage.is_local()) return job.ParallelFor(count, request);
+  return storage.ForEach(count, [&](size_t i) {
+    ARROW_RETURN_NOT_OK(job.CheckCancelled());
+    return CatchExceptions([&] { return request(static_cast<int64_t>(i)); });
+  });
+}
+
 Result<std::vector<FileEntry>> ListDataFiles(Job& job, Storage& storage, const std::string& directory) {
   std::vector<FileEntry> files;
   for (std::vector<std::string> level = {directory}; !level.empty();) {
     std::vector<std::vector<FileEntry>> listings(level.size());
-    ARROW_RETURN_NOT_OK(job.ParallelFor(
-        std::ssize(level), [&](int64_t i) { return VisibleEntries(storage, level[i]).Value(&listings[i]); }));
+    ARROW_RETURN_NOT_OK(ForEachRequest(job, storage, std::ssize(level), [&](int64_t i) {
+      return VisibleEntries(storage, level[i]).Value(&listings[i]);
+    }));
     level.clear();
     for (std::vector<FileEntry>& listing : listings) {
       for (FileEntry& entry : listing) {

@@ -22,6 +22,10 @@ std::optional<uint32_t> BucketIdOf(std::string_view path);
 // Fails, with the reason, if `path` is or lies inside a Delta, Iceberg or Hudi table. It need not exist.
 Status RefuseLakehouse(Storage& storage, const std::string& path);
 
+// Runs requests to a storage side by side: on the job's threads, or more at once where each is a round trip.
+Status ForEachRequest(Job& job, Storage& storage, int64_t count,
+                      const std::function<Status(int64_t)>& request);
+
 // The files below a directory that are not hidden, at any depth, in name order. Refuses a lakehouse table in
 // or below the directory.
 Result<std::vector<FileEntry>> ListDataFiles(Job& job, Storage& storage, const std::string& directory);

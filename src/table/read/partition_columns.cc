@@ -75,15 +75,14 @@ Result<Column> InferValues(const std::vector<Cell>& cells, const std::string& ti
   return same ? values : ParseValues(cells, arrow::Field("", arrow::utf8()), time_zone);
 }
 
-}  // namespace
-
-Result<PartitionColumns> FindPartitionColumns(std::span<TableFile> files,
-                                              std::span<const size_t> root_lengths,
-                                              const arrow::Schema* declared, const std::string& time_zone) {
+// The distinct directories' levels. Sets each file's `partition`.
+Result<std::vector<Levels>> FindDirectories(std::span<TableFile> files, std::span<const size_t> root_lengths,
+                                            size_t longest_root) {
   std::vector<Levels> directories;
   std::map<std::string_view, int64_t> known;
   for (size_t i = 0; i < files.size(); ++i) {
-    std::string_view below = std::string_view(files[i].entry.path).substr(root_lengths[i]);
+    std::string_view below =
+        std::string_view(files[i].entry.path).substr(std::min(root_lengths[i], longest_root));
     below = below.substr(0, below.rfind('/') + 1);
     if (const auto found = known.find(below); found != known.end()) {
       files[i].partition = found->second;
@@ -98,6 +97,27 @@ Result<PartitionColumns> FindPartitionColumns(std::span<TableFile> files,
     if (directories.empty() || !levels.names.empty()) directories.push_back(std::move(levels));
     files[i].partition = known[below] = std::ssize(directories) - 1;
   }
+  return directories;
+}
+
+// The length of the deepest directory that holds all the files.
+size_t CommonRootLength(std::span<const TableFile> files) {
+  std::string_view common = files[0].entry.path;
+  for (const TableFile& file : files)
+    common = {common.begin(), std::ranges::mismatch(common, file.entry.path).in1};
+  return common.rfind('/') + 1;
+}
+
+}  // namespace
+
+Result<PartitionColumns> FindPartitionColumns(std::span<TableFile> files,
+                                              std::span<const size_t> root_lengths,
+                                              const arrow::Schema* declared, const std::string& time_zone) {
+  if (root_lengths.empty()) return PartitionColumns{.values = {1}};
+  // A shell turns `table/day=*` into several inputs, whose days would otherwise be lost.
+  Result<std::vector<Levels>> found = FindDirectories(files, root_lengths, CommonRootLength(files));
+  if (!found.ok()) found = FindDirectories(files, root_lengths, SIZE_MAX);
+  ARROW_ASSIGN_OR_RAISE(std::vector<Levels> directories, std::move(found));
 
   PartitionColumns columns{.values = {std::ssize(directories)}};
   for (const std::string& name : directories[0].names) {

@@ -126,11 +126,15 @@ Result<std::shared_ptr<const Table>> Table::Open(Job& job, const std::vector<std
   std::vector<size_t> root_lengths;
   std::set<std::string> seen;
   for (const std::string& input : inputs) {
+    // A shell's `table/*` also names markers and work in progress.
+    if (const std::string name = LastName(input);
+        inputs.size() > 1 && name.starts_with('_') && IsHiddenName(name) && !FormatOfName(name)) {
+      if (name != "_SUCCESS") job.Notice("skipped " + input + ", as Spark does; name it alone to read it");
+      continue;
+    }
     ARROW_ASSIGN_OR_RAISE(ListedInput listed, ListInput(job, input));
     const size_t first = files.size();
     for (ListedFile& file : listed.files) {
-      // A shell's `table/*` also names the markers.
-      if (inputs.size() > 1 && file.entry.size == 0 && IsHiddenName(LastName(file.entry.path))) continue;
       if (inputs.size() > 1 && !seen.insert(listed.storage->Display(file.entry.path)).second) {
         job.Notice("some files are named by more than one input; each is read once");
         continue;
@@ -148,13 +152,9 @@ Result<std::shared_ptr<const Table>> Table::OpenFiles(Job& job, const std::share
                                                       const std::vector<FileEntry>& entries,
                                                       const ReadOptions& options) {
   std::vector<TableFile> files;
-  std::vector<size_t> root_lengths;
-  for (const FileEntry& entry : entries) {
-    files.push_back({storage, entry});
-    root_lengths.push_back(entry.path.size());
-  }
+  for (const FileEntry& entry : entries) files.push_back({storage, entry});
   ARROW_RETURN_NOT_OK(AssignFormats(job, files, options));
-  return Survey(job, std::move(files), root_lengths, options);
+  return Survey(job, std::move(files), {}, options);
 }
 
 Result<SourcePtr> Table::ScanAll(Job& job) const {

@@ -7,6 +7,7 @@
 #include "columns/engine_types.h"
 #include "columns/match_fields.h"
 #include "table/read/detect_format.h"
+#include "table/read/listing.h"
 #include "table/read/parquet_file.h"
 #include "table/read/partition_columns.h"
 #include "table/read/schema_merge.h"
@@ -174,7 +175,7 @@ Status SurveyBinaryFiles(Job& job, const std::vector<TableFile>& files, Collecto
   const int64_t wave = job.threads() * kFilesPerThreadAndWave;
   for (int64_t first = 0; first < std::ssize(files); first += wave) {
     std::vector<FileSurvey> surveys(std::min(wave, std::ssize(files) - first));
-    ARROW_RETURN_NOT_OK(job.ParallelFor(std::ssize(surveys), [&](int64_t i) {
+    ARROW_RETURN_NOT_OK(ForEachRequest(job, *files[first].storage, std::ssize(surveys), [&](int64_t i) {
       const Status status = CatchExceptions([&] { return survey(files[first + i]).Value(&surveys[i]); });
       return status.ok() ? status : ExplainFailure(files[first + i], status);
     }));
@@ -183,12 +184,28 @@ Status SurveyBinaryFiles(Job& job, const std::vector<TableFile>& files, Collecto
   return Status::OK();
 }
 
+// A schema may also give the types of partition columns, which files do not hold.
+TextOptions WithoutColumns(TextOptions options, const arrow::FieldVector& columns) {
+  if (options.schema == nullptr) return options;
+  const std::vector<int> partners = MatchFields(options.schema->fields(), columns);
+  arrow::FieldVector fields;
+  for (size_t i = 0; i < partners.size(); ++i) {
+    if (partners[i] < 0) fields.push_back(options.schema->field(static_cast<int>(i)));
+  }
+  options.schema = arrow::schema(std::move(fields));
+  return options;
+}
+
 Status SurveyTextFiles(Job& job, const std::vector<TableFile>& files, const TextOptions& options,
                        Collector& collector) {
   for (const bool json : {false, true}) {
     std::vector<const TableFile*> some;
     for (const TableFile& file : files) {
-      if (IsText(file.format) && (file.format == Format::kJson) == json) some.push_back(&file);
+      if (!IsText(file.format) || (file.format == Format::kJson) != json) continue;
+      // Even an archive of nothing has a few bytes.
+      if (file.entry.size == 0 && HasCodecExtension(file.entry.path))
+        return ExplainFailure(file, Status::OK());
+      some.push_back(&file);
     }
     if (some.empty()) continue;
     Result<std::vector<FileSurvey>> surveys =
@@ -215,7 +232,8 @@ Result<TableContents> SurveyTable(Job& job, std::vector<TableFile> files,
       FindPartitionColumns(table.files, root_lengths, text_options.schema.get(), job.settings().time_zone));
   Collector collector(table, text_options.schema);
   ARROW_RETURN_NOT_OK(SurveyBinaryFiles(job, table.files, collector));
-  ARROW_RETURN_NOT_OK(SurveyTextFiles(job, table.files, text_options, collector));
+  ARROW_RETURN_NOT_OK(
+      SurveyTextFiles(job, table.files, WithoutColumns(text_options, partitions.fields), collector));
   ARROW_RETURN_NOT_OK(collector.Finish(partitions));
   return table;
 }

@@ -35,8 +35,8 @@ struct TableContents {
   }
 };
 
-// `root_lengths` has ListedFile::root_length for each file. A file's format is found out, unless the options
-// give it.
+// `root_lengths` has ListedFile::root_length for each file, or is empty for a table without partition
+// columns.
 Result<TableContents> SurveyTable(Job& job, std::vector<TableFile> files,
                                   std::span<const size_t> root_lengths, const ReadOptions& options);
 

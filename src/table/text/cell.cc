@@ -2,7 +2,7 @@
 
 #include <strings.h>
 
-#include <algorithm>
+#include "base/printable.h"
 
 namespace croupier {
 
@@ -12,12 +12,6 @@ std::optional<bool> BooleanOf(std::string_view text) {
   return std::nullopt;
 }
 
-std::string ShowValue(std::string_view text) {
-  size_t size = std::min<size_t>(text.size(), 48);
-  while (size > 0 && size < text.size() && (text[size] & 0xc0) == 0x80) --size;  // stay between characters
-  std::string shown(text.substr(0, size));
-  std::ranges::replace_if(shown, [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');
-  return "'" + shown + (size < text.size() ? "...'" : "'");
-}
+std::string ShowValue(std::string_view text) { return "'" + Printable(Shortened(text, 48)) + "'"; }
 
 }  // namespace croupier

@@ -43,11 +43,14 @@ class HeaderJudge {
   HeaderJudge(const TextOptions& options, std::span<const CsvStart> starts,
               std::span<const Names* const> first_rows)
       : options_(options), declared_(options.schema ? options.schema->field_names() : Names()) {
+    for (size_t i = 0; i < declared_.size(); ++i) declared_positions_[FoldCase(declared_[i])] = i;
     std::map<size_t, const Names*> likely;
     for (size_t i = 0; i < starts.size(); ++i) {
       const Names& row = *first_rows[i];
       if (row.empty()) continue;
       Width& width = widths_[row.size()];
+      ++width.files;
+      ++uses_[&row];
       if (starts[i].verdict == HeaderVerdict::kData) width.some_lack_header = true;
       if (starts[i].verdict == HeaderVerdict::kHeader && width.header == nullptr) width.header = &row;
       if (starts[i].verdict != HeaderVerdict::kLikelyHeader) continue;
@@ -68,27 +71,36 @@ class HeaderJudge {
     if (own == HeaderVerdict::kData || (width.some_lack_header && width.header == nullptr))
       return HeaderVerdict::kData;
     if (declared_.size() == row.size() && CountShared(row, declared_) == 0) return HeaderVerdict::kData;
+    if (width.files > 1 && uses_.at(&row) == width.files) return HeaderVerdict::kHeader;
     return width.first_rows_differ || width.some_lack_header ? HeaderVerdict::kUnclear : own;
   }
 
   // `header` is null for a file without one. Gives null if the columns have no names.
   const Names* NamesFor(const Names* header, size_t width) const {
     if (header == nullptr && !options_.has_header) header = widths_.at(width).header;  // as after split(1)
-    const bool by_position = declared_.size() == width &&
-                             (header == nullptr || CountShared(*header, declared_) < std::ssize(declared_));
-    return by_position ? &declared_ : header;
+    if (declared_.size() != width) return header;
+    // By position, unless that would give a column the name that the header gives another.
+    for (size_t i = 0; header != nullptr && i < width; ++i) {
+      const auto found = declared_positions_.find(FoldCase((*header)[i]));
+      if (found != declared_positions_.end() && found->second != i) return header;
+    }
+    return header != nullptr && CountShared(*header, declared_) == std::ssize(declared_) ? header
+                                                                                         : &declared_;
   }
 
  private:
   struct Width {
     const Names* header = nullptr;
+    int64_t files = 0;
     bool some_lack_header = false;
     bool first_rows_differ = false;
   };
 
   const TextOptions& options_;
   const Names declared_;
+  std::map<std::string, size_t> declared_positions_;
   std::map<size_t, Width> widths_;
+  std::map<const Names*, int64_t> uses_;  // as a first row
 };
 
 }  // namespace

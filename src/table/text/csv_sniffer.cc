@@ -55,6 +55,14 @@ struct Sample {
     return count;
   }
 
+  // A writer that puts even numbers in quotes has no other way to write null than "".
+  bool QuotesEverything() const {
+    for (size_t i = 0; i < rows.size(); ++i) {
+      if (!std::ranges::all_of(row(i), &Cell::quoted)) return false;
+    }
+    return CountTypedCells() > 0;
+  }
+
   CsvSyntax syntax;
   CsvTokenizer tokenizer;
   ParsedRows parsed;
@@ -73,15 +81,16 @@ SamplePtr TakeSample(const TextWindow& window, CsvSyntax syntax) {
     return plain;
   syntax.space_after_delimiter = true;
   auto spaced = std::make_unique<Sample>(window, syntax);
+  bool has_space = text.find(std::string{syntax.delimiter, ' ', '"'}) != std::string_view::npos;
   for (size_t i = 0; i < spaced->rows.size(); ++i) {
     if (spaced->row(i).size() != spaced->width) continue;
     for (const Cell& cell : spaced->row(i).subspan(1)) {
-      const bool in_window =
-          cell.data > window.text.data() && cell.data <= window.text.data() + window.text.size();
-      if (in_window && cell.size > 0 && cell.data[cell.quoted ? -2 : -1] != ' ') return plain;
+      if (cell.quoted || cell.size == 0) continue;
+      if (cell.data[-1] != ' ') return plain;
+      has_space = true;
     }
   }
-  return spaced->width > 1 ? std::move(spaced) : std::move(plain);
+  return has_space && spaced->width > 1 ? std::move(spaced) : std::move(plain);
 }
 
 // The first candidate is the one to take if nothing speaks for another.
@@ -210,6 +219,7 @@ Result<std::optional<CsvStart>> SniffWindow(TextWindow window, const TableFile& 
   }
   start.syntax.width = static_cast<int>(row.size());
   start.syntax.skip_empty_rows = options.skip_empty_rows;
+  start.syntax.quotes_nulls = sample->QuotesEverything();
   start.title_lines = static_cast<int>(first);
   for (const Cell& cell : row)
     start.first_row.emplace_back(cell.quoted ? cell.text() : TrimSpaces(cell.text()));

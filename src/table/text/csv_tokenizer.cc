@@ -51,7 +51,7 @@ Status CsvTokenizer::ReadQuoted(const TextWindow& window, SpecialBytes& specials
     specials.Next();
     has_escapes = true;
   }
-  cell = {text + begin, static_cast<uint32_t>(at - begin), true};
+  cell = {text + begin, static_cast<uint32_t>(at - begin), at > begin || !syntax_.quotes_nulls};
   const size_t after = at + 1;
   at = specials.Next();
   if (text[at] == '"' || !TrimSpaces({text + after, at - after}).empty()) {

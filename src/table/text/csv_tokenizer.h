@@ -14,6 +14,7 @@ struct CsvSyntax {
   char delimiter = ',';
   bool space_after_delimiter = false;
   bool backslash_escapes = false;  // \" inside quotes, as Spark writes it, besides ""
+  bool quotes_nulls = false;       // "" is null, because every value has quotes
   // The cells of each row; further ones must be empty. With 0, rows have any number and none is left out.
   int width = 0;
   bool skip_empty_rows = false;  // those of delimiters only; blank lines are skipped unless the width is 1

@@ -2,6 +2,8 @@
 
 #include <strings.h>
 
+#include <cstring>
+
 #include "columns/calendar.h"
 
 namespace croupier {
@@ -9,6 +11,18 @@ namespace {
 
 // Microseconds in 64 bits reach a little further.
 constexpr int kLatestYear = 290'000;
+
+// Three numbers of two digits, as in "24-01-31" or "10:30:00". Nearly all dates in large files are so.
+bool ReadThreePairs(const char* text, char mark, int (&numbers)[3]) {
+  constexpr uint64_t kMarkBytes = 0x0000ff0000ff0000;
+  const uint64_t expected = (0x3030303030303030 & ~kMarkBytes) | (0x0000010000010000 * mark);
+  uint64_t word;
+  std::memcpy(&word, text, sizeof(word));
+  word ^= expected;
+  const uint64_t pairs = word * 10 + (word >> 8);
+  for (int i = 0; i < 3; ++i) numbers[i] = static_cast<uint8_t>(pairs >> (24 * i));
+  return ((word | (word + 0x0606060606060606)) & 0xf0f0f0f0f0f0f0f0) == 0 && (word & kMarkBytes) == 0;
+}
 
 class Reader {
  public:
@@ -41,6 +55,12 @@ class Reader {
   }
   bool OneOrTwoDigits(int& value) { return TwoDigits(value) || Number(value, 1) == 1; }
 
+  bool ThreePairs(char mark, int (&numbers)[3]) {
+    if (end_ - at_ < 8 || !ReadThreePairs(at_, mark, numbers)) return false;
+    at_ += 8;
+    return true;
+  }
+
   bool MonthName(int& month) {
     constexpr std::string_view kNames[] = {"january",   "february", "march",    "april",
                                            "may",       "june",     "july",     "august",
@@ -58,8 +78,8 @@ class Reader {
   const char* end_;
 };
 
-std::optional<int32_t> DayOf(int year, int month, int day) {
-  if (month < 1 || month > 12 || day < 1 || day > DaysInMonth(year, month)) return std::nullopt;
+[[gnu::always_inline]] inline std::optional<int32_t> DayOf(int year, int month, int day) {
+  if (month < 1 || month > 12 || day < 1 || (day > 28 && day > DaysInMonth(year, month))) return std::nullopt;
   return static_cast<int32_t>(DaysFromCivil({year, month, day}));
 }
 
@@ -80,6 +100,15 @@ void ReadYearLast(Reader& reader, int first, int first_digits, DateText& date) {
 }
 
 void ReadDay(Reader& reader, DateText& date) {
+  Reader usual = reader;
+  if (int century = 0, rest[3] = {}; usual.TwoDigits(century) && usual.ThreePairs('-', rest)) {
+    reader = usual;
+    const std::optional<int32_t> day = DayOf(century * 100 + rest[0], rest[1], rest[2]);
+    if (!day) return;
+    date.day_first = *day;
+    date.month_first = *day;
+    return;
+  }
   const int sign = reader.Take('-') ? -1 : reader.Take('+') ? 1 : 0;
   int year = 0;
   int month = 0;
@@ -121,20 +150,22 @@ bool ReadOffset(Reader& reader, DateText& date) {
 }
 
 bool ReadTime(Reader& reader, DateText& date) {
-  int hour = 0;
-  int minute = 0;
-  int second = 0;
+  int clock[3] = {};
+  auto& [hour, minute, second] = clock;
   int micros = 0;
-  if (!reader.OneOrTwoDigits(hour) || !reader.Take(':') || !reader.TwoDigits(minute)) return false;
-  if (reader.Take(':')) {
-    if (!reader.TwoDigits(second)) return false;
-    if (reader.Take('.')) {
-      constexpr int kScales[] = {0, 100'000, 10'000, 1'000, 100, 10, 1};
-      const int digits = reader.Number(micros, 6);
-      if (digits == 0) return false;
-      micros *= kScales[digits];
-      while (reader.Take('0')) continue;
-    }
+  bool has_seconds = reader.ThreePairs(':', clock);
+  if (!has_seconds) {
+    second = 0;
+    if (!reader.OneOrTwoDigits(hour) || !reader.Take(':') || !reader.TwoDigits(minute)) return false;
+    has_seconds = reader.Take(':');
+    if (has_seconds && !reader.TwoDigits(second)) return false;
+  }
+  if (has_seconds && reader.Take('.')) {
+    constexpr int kScales[] = {0, 100'000, 10'000, 1'000, 100, 10, 1};
+    const int digits = reader.Number(micros, 6);
+    if (digits == 0) return false;
+    micros *= kScales[digits];
+    while (reader.Take('0')) continue;
   }
   if (reader.Take(' ') && reader.done()) return false;
   if (reader.peek() >= 'A' && reader.peek() != 'Z') {

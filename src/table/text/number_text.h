@@ -24,7 +24,7 @@ inline bool ReadShortDigits(const char* text, size_t size, uint64_t& value) {
 }
 
 // The commonest case: 1 to 16 digits and nothing else. Eight bytes past the text must be readable.
-inline bool ReadDigits(std::string_view text, uint64_t& value) {
+[[gnu::always_inline]] inline bool ReadDigits(std::string_view text, uint64_t& value) {
   if (text.size() - 1 < 8) return ReadShortDigits(text.data(), text.size(), value);
   if (text.size() - 1 >= 16) return false;
   uint64_t high = 0;
