@@ -95,8 +95,8 @@ NodePtr Annotate(const NodePtr& node, std::span<const FieldPtr>& leaves) {
     const auto& group = static_cast<const GroupNode&>(*node);
     parquet::schema::NodeVector children;
     for (int i = 0; i < group.field_count(); ++i) children.push_back(Annotate(group.field(i), leaves));
-    return GroupNode::Make(node->name(), node->repetition(), children, node->logical_type(),
-                           node->field_id());
+    const auto annotation = node->logical_type()->is_none() ? nullptr : node->logical_type();
+    return GroupNode::Make(node->name(), node->repetition(), children, annotation, node->field_id());
   }
   const arrow::Field& leaf = *leaves.front();
   leaves = leaves.subspan(1);
