@@ -33,6 +33,9 @@ add_executable(croupier ${cli_sources})
 target_compile_options(croupier PRIVATE -O1)
 target_link_libraries(croupier PRIVATE croupier_engine CLI11::CLI11)
 
+add_executable(codec_floor EXCLUDE_FROM_ALL bench/codec_floor.cc)
+target_link_libraries(codec_floor PRIVATE croupier_arrow Threads::Threads)
+
 if(CROUPIER_TESTS)
   add_subdirectory(tests)
 endif()

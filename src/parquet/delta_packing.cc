@@ -60,13 +60,20 @@ void ReadDeltas(ByteReader& in, size_t most_values, PoolArray<T>& values) {
     const auto base = static_cast<T>(UnZigZag(in.Varint()));
     for (const int width : in.Take(miniblocks)) {
       if (done == count) break;
-      Require(width <= static_cast<int>(8 * sizeof(T)), "a bit width is out of range");
+      Require(width <= 64, "a bit width is out of range");
       const size_t taken = std::min<size_t>(miniblock_values, count - done);
       const auto packed = in.rest();
       // Some writers leave out the padding of the last miniblock.
       in.Take(std::clamp(packed.size(), PackedBytes(taken, width), PackedBytes(miniblock_values, width)));
       T* out = values.data() + done;
-      UnpackBits(packed, taken, base, width, out);
+      if (width <= static_cast<int>(8 * sizeof(T))) [[likely]] {
+        UnpackBits(packed, taken, base, width, out);
+      } else {
+        // DuckDB takes the differences of 32-bit values in 64 bits.
+        PoolArray<uint64_t> wide(taken);
+        UnpackBits(packed, taken, uint64_t{base}, width, wide.data());
+        std::ranges::copy(wide, out);
+      }
       for (size_t i = 0; i < taken; ++i) out[i] = value += out[i];
       done += taken;
     }

@@ -8,6 +8,7 @@
 
 #include "base/memory_pool.h"
 #include "base/pool_array.h"
+#include "columns/engine_types.h"
 #include "parquet/encoded_chunk.h"
 #include "parquet/field_marks.h"
 #include "parquet/library_encoder.h"
@@ -30,6 +31,7 @@ struct FileDesign {
   StoredSchema stored;
   std::shared_ptr<parquet::WriterProperties> properties;
   ParquetOutputOptions options;
+  SchemaPtr declared;
   std::vector<int> first_leaves;  // by top-level column
   int64_t row_group_footer_bytes = 0;
 
@@ -50,9 +52,11 @@ class Encoder final : public RowGroupEncoder {
       const auto& field = design.schema->field(index);
       const parquet::ColumnDescriptor& leaf = *design.stored.descriptor->Column(design.first_leaves[index]);
       const bool native = design.options.native_pages && HasNativePages(leaf, *field->type());
-      columns_.push_back(
-          native ? MakePageEncoder(leaf, field->type(), design.properties, design.options.delta_encodings)
-                 : MakeLibraryEncoder(field, design.properties));
+      // Arrow cannot read delta-coded strings into a column that is declared as a dictionary.
+      const bool deltas = design.options.delta_encodings &&
+                          design.declared->field(index)->type()->id() != arrow::Type::DICTIONARY;
+      columns_.push_back(native ? MakePageEncoder(leaf, field->type(), design.properties, deltas)
+                                : MakeLibraryEncoder(field, design.properties));
     }
   }
 
@@ -241,7 +245,7 @@ int CountLeaves(const arrow::DataType& type) {
 Result<std::unique_ptr<ParquetOutput>> ParquetOutput::Make(const SchemaPtr& schema,
                                                            ParquetOutputOptions options) {
   return Guarded([&]() -> Result<std::unique_ptr<ParquetOutput>> {
-    FileDesign design{.schema = schema};
+    FileDesign design{.schema = schema, .declared = DeclaredSchema(*schema)};
     int leaves = 0;
     for (const auto& field : schema->fields()) {
       design.first_leaves.push_back(std::exchange(leaves, leaves + CountLeaves(*field->type())));

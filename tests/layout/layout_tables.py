@@ -32,7 +32,9 @@ def events(rows, seed=1):
             "hot": np.where(random.random(rows) < 0.7, 5, random.integers(0, 12, rows)),
             "day": random.integers(0, 3, rows).astype("int32"),
             "score": pa.array(random.random(rows), mask=random.random(rows) < 0.1),
-            "url": pc.binary_join_element_wise("https://shop.example/item", pa.array(user).cast("string"), "/"),
+            "url": pc.binary_join_element_wise(
+                "https://shop.example/item", pa.array(user).cast("string"), "/"
+            ),
         }
     )
 

@@ -5,9 +5,8 @@ import os
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from pyspark.sql import functions as F
-
 from layout.layout_tables import data_files, partition_of
+from pyspark.sql import functions as F
 
 MIXED = "xxhash64(id)"
 VALUES = {
@@ -40,13 +39,21 @@ VALUES = {
 def typed(spark, tmp_path_factory):
     """Every type as Spark writes it, INT96 included, with nulls."""
     path = tmp_path_factory.mktemp("typed") / "table"
-    columns = [f"IF(id % 13 = {i % 13}, NULL, {value}) AS {name}" for i, (name, value) in enumerate(VALUES.items())]
-    spark.range(0, 1500, 1, 2).selectExpr("id", *columns, "map(string(id), id) AS pairs").write.parquet(str(path))
+    columns = [
+        f"IF(id % 13 = {i % 13}, NULL, {value}) AS {name}" for i, (name, value) in enumerate(VALUES.items())
+    ]
+    spark.range(0, 1500, 1, 2).selectExpr("id", *columns, "map(string(id), id) AS pairs").write.parquet(
+        str(path)
+    )
     return path
 
 
 def partitions_by_id(table):
-    return {id: partition_of(path) for path in data_files(table) for id in pq.read_table(path, columns=["id"])["id"].to_pylist()}
+    return {
+        id: partition_of(path)
+        for path in data_files(table)
+        for id in pq.read_table(path, columns=["id"])["id"].to_pylist()
+    }
 
 
 def as_text(frame):
@@ -70,14 +77,21 @@ def test_files_hold_the_rows_of_sparks_own_repartition(croupier, spark, typed, t
     if count > 200:  # thousands of Spark tasks take long
         routed = table.selectExpr("id", f"pmod(hash({key}), {count})")
     else:
-        routed = table.select("id", *key.split(",")).repartition(count, *key.split(",")).select("id", F.spark_partition_id())
+        routed = (
+            table.select("id", *key.split(","))
+            .repartition(count, *key.split(","))
+            .select("id", F.spark_partition_id())
+        )
     assert partitions_by_id(tmp_path / "out") == dict(routed.collect())
 
 
 def test_types_that_spark_lacks_hash_as_spark_reads_them(croupier, spark, tmp_path):
     values = [0, 1, 127, 128, 200, 255, None]
     types = {"u8": pa.uint8(), "u16": pa.uint16(), "u32": pa.uint32(), "u64": pa.uint64()}
-    columns = {name: pa.array([v and v << (kind.bit_width - 8) for v in values], kind) for name, kind in types.items()}
+    columns = {
+        name: pa.array([v and v << (kind.bit_width - 8) for v in values], kind)
+        for name, kind in types.items()
+    }
     columns["millis"] = pa.array(values, pa.timestamp("ms", "UTC"))
     columns["fixed"] = pa.array([None if v is None else bytes([v] * 3) for v in values], pa.binary(3))
     pq.write_table(pa.table({"id": range(len(values)), **columns}), tmp_path / "in.parquet")
@@ -89,14 +103,29 @@ def test_types_that_spark_lacks_hash_as_spark_reads_them(croupier, spark, tmp_pa
 
 @pytest.mark.parametrize("deltas", ["true", "false"])
 def test_spark_reads_the_same_types_and_values(croupier, spark, typed, tmp_path, deltas):
-    croupier("repartition", typed, "-o", tmp_path / "out", "-n", 3, "--conf", f"spark.croupier.parquet.deltaEncodings={deltas}")
+    croupier(
+        "repartition",
+        typed,
+        "-o",
+        tmp_path / "out",
+        "-n",
+        3,
+        "--conf",
+        f"spark.croupier.parquet.deltaEncodings={deltas}",
+    )
     before, after = spark.read.parquet(str(typed)), spark.read.parquet(str(tmp_path / "out"))
     assert after.schema == before.schema
     assert as_text(after) == as_text(before)
-    assert after.where("text > 'c' AND number < 0 AND wide > 5e7").count() == before.where("text > 'c' AND number < 0 AND wide > 5e7").count()
+    assert (
+        after.where("text > 'c' AND number < 0 AND wide > 5e7").count()
+        == before.where("text > 'c' AND number < 0 AND wide > 5e7").count()
+    )
 
 
-@pytest.mark.parametrize("order", ["wide DESC, text NULLS LAST", "list, record DESC NULLS FIRST", "flag, single, dec38 DESC", "bytes"])
+@pytest.mark.parametrize(
+    "order",
+    ["wide DESC, text NULLS LAST", "list, record DESC NULLS FIRST", "flag, single, dec38 DESC", "bytes"],
+)
 def test_rows_are_in_sparks_order(croupier, spark, typed, tmp_path, order):
     croupier("repartition", typed, "-o", tmp_path / "out", "--sort-by", order + ", id")
     spark.read.parquet(str(typed)).createOrReplaceTempView("typed")
@@ -107,19 +136,43 @@ def test_rows_are_in_sparks_order(croupier, spark, typed, tmp_path, order):
 def ids_by_directory(table):
     found = {}
     for path in data_files(table):
-        found.setdefault(os.path.relpath(path.parent, table), set()).update(pq.ParquetFile(path).read()["id"].to_pylist())
+        found.setdefault(os.path.relpath(path.parent, table), set()).update(
+            pq.ParquetFile(path).read()["id"].to_pylist()
+        )
     return found
 
 
 @pytest.mark.parametrize("zone", ["UTC", "America/Los_Angeles"])
 def test_directories_have_sparks_names(croupier, spark, typed, tmp_path, zone):
-    texts = ["a b", "a/b", "../..", "100%", "x=y", "é😀", "", None, "NULL", "\t\n\x7f", "\"#'*:?\\{}[]^+&<>|", "007"]
+    texts = [
+        "a b",
+        "a/b",
+        "../..",
+        "100%",
+        "x=y",
+        "é😀",
+        "",
+        None,
+        "NULL",
+        "\t\n\x7f",
+        "\"#'*:?\\{}[]^+&<>|",
+        "007",
+    ]
     odd = F.element_at(F.array(*map(F.lit, texts)), (F.col("id") % len(texts) + 1).cast("int"))
     names = ["odd: name", "flag", "tiny", "single", "wide", "money", "dec38", "day", "instant", "clock"]
     table = spark.read.parquet(str(typed)).where("id < 26").withColumn(names[0], odd).select("id", *names)
     table.write.parquet(str(tmp_path / "in"))
     table.write.option("timeZone", zone).partitionBy(*names).parquet(str(tmp_path / "theirs"))
-    croupier("repartition", tmp_path / "in", "-o", tmp_path / "ours", "--partition-by", ",".join(names), "--time-zone", zone)
+    croupier(
+        "repartition",
+        tmp_path / "in",
+        "-o",
+        tmp_path / "ours",
+        "--partition-by",
+        ",".join(names),
+        "--time-zone",
+        zone,
+    )
     assert ids_by_directory(tmp_path / "ours") == ids_by_directory(tmp_path / "theirs")
 
 
@@ -132,7 +185,9 @@ def test_our_buckets_join_sparks_without_an_exchange(croupier, spark, typed, tmp
         for statement in statements.split(";\n")[:-1]:
             spark.sql(statement)
         source.write.bucketBy(8, "text").saveAsTable("theirs")
-        joined = spark.sql("SELECT /*+ MERGE(a) */ a.id, b.id FROM it_s_ours a JOIN theirs b ON a.text = b.text")
+        joined = spark.sql(
+            "SELECT /*+ MERGE(a) */ a.id, b.id FROM it_s_ours a JOIN theirs b ON a.text = b.text"
+        )
         rows = sorted(map(tuple, joined.collect()))
         assert "Exchange" not in joined._jdf.queryExecution().executedPlan().toString()
         expected = source.alias("a").join(source.alias("b"), "text").select("a.id", "b.id")

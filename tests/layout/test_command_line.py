@@ -9,13 +9,14 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-
 from layout.layout_tables import events, read_in_name_order, write_parts
 
 
 @pytest.fixture(scope="module")
 def source(tmp_path_factory):
-    table = events(1000).append_column("pairs", pa.array([[("a", 1)]] * 1000, pa.map_(pa.string(), pa.int8())))
+    table = events(1000).append_column(
+        "pairs", pa.array([[("a", 1)]] * 1000, pa.map_(pa.string(), pa.int8()))
+    )
     return write_parts(table, tmp_path_factory.mktemp("small") / "in")
 
 
@@ -57,7 +58,9 @@ def test_damage_anywhere_in_a_file_never_crashes(croupier, tmp_path):
     failures = 0
     for at in range(4, len(good), len(good) // 120):
         (tmp_path / "bad.parquet").write_bytes(good[:at] + b"\xff\x7f\xff" + good[at + 3 :])
-        result = croupier("repartition", tmp_path / "bad.parquet", "-o", tmp_path / f"out{at}", "-n", 2, check=False)
+        result = croupier(
+            "repartition", tmp_path / "bad.parquet", "-o", tmp_path / f"out{at}", "-n", 2, check=False
+        )
         if result.returncode != 0:
             failures += 1
             assert "bad.parquet" in result.stderr
@@ -74,14 +77,26 @@ def test_too_many_directories_are_refused(croupier, tmp_path):
 
 
 def test_a_dry_run_shows_the_plan_and_writes_nothing(croupier, source, tmp_path):
-    plan = croupier("repartition", source, "-o", tmp_path / "out", "--partition-by", "DAY", "--sort-by", "id desc", "--dry-run").stdout
+    plan = croupier(
+        "repartition",
+        source,
+        "-o",
+        tmp_path / "out",
+        "--partition-by",
+        "DAY",
+        "--sort-by",
+        "id desc",
+        "--dry-run",
+    ).stdout
     for step in ["read 1,000 rows", "a directory for each day", "sort each by id DESC", "128.0 MiB"]:
         assert step in plan
     assert not list(tmp_path.iterdir())
 
 
 def test_summary_and_metrics(croupier, source, tmp_path):
-    result = croupier("repartition", source, "-o", tmp_path / "out", "-n", 4, "--metrics", tmp_path / "m.json")
+    result = croupier(
+        "repartition", source, "-o", tmp_path / "out", "-n", 4, "--metrics", tmp_path / "m.json"
+    )
     assert result.stdout == ""
     for part in ["1,000 rows in 4 files", "median", "Shuffled", "spilled 0 B", "peak memory", "time"]:
         assert part in result.stderr
@@ -95,7 +110,17 @@ def test_summary_and_metrics(croupier, source, tmp_path):
 def test_a_terminal_gets_a_progress_bar(croupier, tmp_path):
     source = write_parts(events(1_000_000), tmp_path / "in")
     ours, theirs = pty.openpty()
-    command = [croupier.path, "repartition", source, "-o", tmp_path / "out", "--compression", "gzip", "--threads", "1"]
+    command = [
+        croupier.path,
+        "repartition",
+        source,
+        "-o",
+        tmp_path / "out",
+        "--compression",
+        "gzip",
+        "--threads",
+        "1",
+    ]
     subprocess.run(command, stderr=theirs, check=True)
     shown = os.read(ours, 1 << 16).decode()
     assert "\rstage 1 [" in shown
@@ -109,7 +134,9 @@ def test_brackets_in_an_input_are_a_glob(croupier, source, tmp_path):
 
 def test_the_readmes_example_runs_twice(croupier, tmp_path):
     root = Path(__file__).parents[2]
-    line = next(line for line in (root / "README.md").read_text().splitlines() if line.startswith("./dev run "))
+    line = next(
+        line for line in (root / "README.md").read_text().splitlines() if line.startswith("./dev run ")
+    )
     (tmp_path / "examples").symlink_to(root / "examples")
     for _ in range(2):
         assert "Wrote" in croupier(*line.split()[2:], cwd=tmp_path).stderr

@@ -7,7 +7,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
-
 from layout.layout_tables import data_files, events, partition_of, read_in_name_order, write_parts
 
 ROWS = 1_200_000
@@ -27,7 +26,17 @@ def source(table, tmp_path_factory):
 @pytest.fixture
 def write(croupier, source, tmp_path):
     def run(*layout):
-        croupier("repartition", source, "-o", tmp_path / "out", "--metrics", tmp_path / "metrics.json", "--threads", 2, *layout)
+        croupier(
+            "repartition",
+            source,
+            "-o",
+            tmp_path / "out",
+            "--metrics",
+            tmp_path / "metrics.json",
+            "--threads",
+            2,
+            *layout,
+        )
         assert (tmp_path / "out" / "_SUCCESS").exists()
         return tmp_path / "out"
 
@@ -35,7 +44,9 @@ def write(croupier, source, tmp_path):
 
 
 def decisions(out):
-    return {decision["kind"] for decision in json.loads((out.parent / "metrics.json").read_text())["decisions"]}
+    return {
+        decision["kind"] for decision in json.loads((out.parent / "metrics.json").read_text())["decisions"]
+    }
 
 
 def assert_on_target(folder):
@@ -61,7 +72,9 @@ def test_without_a_layout_rows_keep_their_order(write, table):
 def test_ranges_with_their_sort_form_one_sorted_table(write, table, key, count):
     name = key.split()[0]
     out = write("--range-by", name, "--sort-by", key, "--target-file-size", TARGET, *count)
-    assert read_in_name_order(out).equals(table.sort_by([(name, "descending" if "DESC" in key else "ascending")]))
+    assert read_in_name_order(out).equals(
+        table.sort_by([(name, "descending" if "DESC" in key else "ascending")])
+    )
     if not count:
         assert_on_target(out)
 
@@ -74,7 +87,15 @@ def test_ranges_are_balanced_and_disjoint(write, key):
     assert all(pc.max(a).as_py() < pc.min(b).as_py() for a, b in zip(columns, columns[1:], strict=False))
 
 
-@pytest.mark.parametrize("layout", [["--by", "user"], ["--range-by", "user"], ["--by", "user", "--sort-by", "score"], ["--range-by", "user", "--sort-by", "user"]])
+@pytest.mark.parametrize(
+    "layout",
+    [
+        ["--by", "user"],
+        ["--range-by", "user"],
+        ["--by", "user", "--sort-by", "score"],
+        ["--range-by", "user", "--sort-by", "user"],
+    ],
+)
 def test_keys_without_a_count_stay_together_in_files_of_the_target_size(write, table, layout):
     out = write(*layout, "--target-file-size", TARGET)
     columns = column_by_file(out, "user")
@@ -113,12 +134,29 @@ def test_names_keep_their_order_past_a_thousand_files(write, table):
 
 
 def test_all_options_combine(write, table):
-    out = write("--by", "user", "-n", 2, "--partition-by", "day", "--bucket-by", "url", "--buckets", 3, "--sort-by", "user DESC", "--compression", "zstd")
+    out = write(
+        "--by",
+        "user",
+        "-n",
+        2,
+        "--partition-by",
+        "day",
+        "--bucket-by",
+        "url",
+        "--buckets",
+        3,
+        "--sort-by",
+        "user DESC",
+        "--compression",
+        "zstd",
+    )
     files = data_files(out)
     assert len(files) == 3 * 2 * 3
     assert {partition_of(path) for path in files} == {0, 1}
     for path in files:
-        assert re.fullmatch(r"day=\d/part-0000\d-[-0-9a-f]{36}_0000\d\.c000\.zstd\.parquet", str(path.relative_to(out)))
+        assert re.fullmatch(
+            r"day=\d/part-0000\d-[-0-9a-f]{36}_0000\d\.c000\.zstd\.parquet", str(path.relative_to(out))
+        )
     footer = pq.read_metadata(files[0])
     assert footer.row_group(0).sorting_columns == (pq.SortingColumn(1, descending=True),)
     assert json.loads(footer.metadata[b"croupier.layout"]) == {
@@ -127,20 +165,35 @@ def test_all_options_combine(write, table):
         "buckets": 3,
         "sort_by": [{"column": "user", "descending": True, "nulls_first": False}],
     }
-    assert pq.read_table(out).select(table.column_names).sort_by("id").equals(table)
+    assert pq.read_table(out).select(table.column_names).cast(table.schema).sort_by("id").equals(table)
 
 
 def test_more_directories_than_the_shuffle_has_groups(croupier, tmp_path):
     table = events(10_000)
-    croupier("repartition", write_parts(table, tmp_path / "in"), "-o", tmp_path / "out", "--partition-by", "user", "--sort-by", "id DESC")
-    found = {int(path.parent.name[5:]): pq.ParquetFile(path).read(["id"])["id"].to_pylist() for path in data_files(tmp_path / "out")}
+    croupier(
+        "repartition",
+        write_parts(table, tmp_path / "in"),
+        "-o",
+        tmp_path / "out",
+        "--partition-by",
+        "user",
+        "--sort-by",
+        "id DESC",
+    )
+    found = {
+        int(path.parent.name[5:]): pq.ParquetFile(path).read(["id"])["id"].to_pylist()
+        for path in data_files(tmp_path / "out")
+    }
     expected = {}
     for id, user in reversed(list(enumerate(table["user"].to_pylist()))):
         expected.setdefault(user, []).append(id)
     assert found == expected
 
 
-@pytest.mark.parametrize("layout", [[], ["--by", "user"], ["--range-by", "id", "-n", 3], ["--partition-by", "day", "--sort-by", "id"]])
+@pytest.mark.parametrize(
+    "layout",
+    [[], ["--by", "user"], ["--range-by", "id", "-n", 3], ["--partition-by", "day", "--sort-by", "id"]],
+)
 def test_no_rows_give_a_readable_table(croupier, table, tmp_path, layout):
     pq.write_table(table.slice(0, 0), tmp_path / "in.parquet")
     croupier("repartition", tmp_path / "in.parquet", "-o", tmp_path / "out", *layout)

@@ -10,9 +10,8 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from polars.testing import assert_frame_equal
-
 from layout.layout_tables import data_files
+from polars.testing import assert_frame_equal
 
 ROWS = 150_000
 
@@ -59,7 +58,9 @@ def write_with_duckdb(table, path, version):
 
 WRITERS = {
     "pyarrow": pq.write_table,
-    "pyarrow_v2": lambda table, path: pq.write_table(table, path, data_page_version="2.0", data_page_size=5000, write_page_checksum=True),
+    "pyarrow_v2": lambda table, path: pq.write_table(
+        table, path, data_page_version="2.0", data_page_size=5000, write_page_checksum=True
+    ),
     "duckdb": lambda table, path: write_with_duckdb(table, path, "V1"),
     "duckdb_v2": lambda table, path: write_with_duckdb(table, path, "V2"),
     "polars": lambda table, path: pl.from_arrow(table).write_parquet(path),
@@ -87,9 +88,18 @@ def test_spark_reads_every_encoding(croupier, spark, table, tmp_path):
     croupier("repartition", tmp_path / "in.parquet", "-o", tmp_path / "out", "-n", 1)
     group = pq.ParquetFile(data_files(tmp_path / "out")[0]).metadata.row_group(0)
     used = {encoding for index in range(group.num_columns) for encoding in group.column(index).encodings}
-    assert used >= {"PLAIN", "RLE_DICTIONARY", "DELTA_BINARY_PACKED", "DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"}
+    assert used >= {
+        "PLAIN",
+        "RLE_DICTIONARY",
+        "DELTA_BINARY_PACKED",
+        "DELTA_BYTE_ARRAY",
+        "DELTA_LENGTH_BYTE_ARRAY",
+    }
     digests = [f"bit_xor(xxhash64(id, {name}))" for name in table.column_names]
-    before, after = (spark.read.parquet(str(tmp_path / name)).selectExpr(*digests).first() for name in ["in.parquet", "out"])
+    before, after = (
+        spark.read.parquet(str(tmp_path / name)).selectExpr(*digests).first()
+        for name in ["in.parquet", "out"]
+    )
     assert after == before
 
 
@@ -113,7 +123,13 @@ def test_declared_types_come_through(croupier, tmp_path):
     assert_all_read_alike(tmp_path / "in.parquet", *data_files(tmp_path / "out"))
 
 
-@pytest.mark.parametrize(("values", "unit"), [([1_600_000_000_123_456_789, -1, None], "ns"), ([-62_135_596_800_000_000, 253_402_300_799_999_999, None], "us")])
+@pytest.mark.parametrize(
+    ("values", "unit"),
+    [
+        ([1_600_000_000_123_456_789, -1, None], "ns"),
+        ([-62_135_596_800_000_000, 253_402_300_799_999_999, None], "us"),
+    ],
+)
 def test_int96_keeps_nanoseconds_and_distant_years(croupier, tmp_path, values, unit):
     table = pa.table({"at": pa.array(values, pa.timestamp(unit))})
     pq.write_table(table, tmp_path / "in.parquet", use_deprecated_int96_timestamps=True, store_schema=False)
@@ -124,7 +140,13 @@ def test_int96_keeps_nanoseconds_and_distant_years(croupier, tmp_path, values, u
 
 
 def test_filters_find_rows_that_wrong_statistics_would_hide(croupier, tmp_path):
-    table = pa.table({"real": [1.0, float("nan"), -0.0], "big": pa.array([1, 2**63 + 1, 5], pa.uint64()), "text": ["a", "é", "z" * 5000]})
+    table = pa.table(
+        {
+            "real": [1.0, float("nan"), -0.0],
+            "big": pa.array([1, 2**63 + 1, 5], pa.uint64()),
+            "text": ["a", "é", "z" * 5000],
+        }
+    )
     pq.write_table(table, tmp_path / "in.parquet")
     croupier("repartition", tmp_path / "in.parquet", "-o", tmp_path / "out")
     written = duckdb.read_parquet(str(*data_files(tmp_path / "out")))
