@@ -15,12 +15,12 @@ class CompactCommand final : public Command {
   }
   std::string examples() const override {
     return "  croupier compact events/\n"
-           "  croupier compact s3://lake/events --target-file-size 256m --dry-run\n";
+           "  croupier compact s3://lake/events --target-file-size 256m --dry-run";
   }
 
   std::vector<Option> options() override {
     return {{.names = "DIR",
-             .value_name = "PATH",
+             .value_name = "",
              .help = "The table, or one of its partitions",
              .target = &table_,
              .required = true},
@@ -33,11 +33,7 @@ class CompactCommand final : public Command {
   Status Run(Invocation& invocation) override {
     Job& job = invocation.job;
     CompactRequest request{.table = table_, .dry_run = invocation.dry_run};
-    if (!target_file_size_.empty()) {
-      ARROW_RETURN_NOT_OK(
-          About("--target-file-size",
-                job.mutable_settings().Set("spark.croupier.targetFileSize", target_file_size_)));
-    }
+    ARROW_RETURN_NOT_OK(SetFromOption(job.mutable_settings(), "--target-file-size", "spark.croupier.targetFileSize", target_file_size_));
     if (!sort_by_.empty()) {
       ARROW_ASSIGN_OR_RAISE(request.sort_by, About("--sort-by", ParseSortColumns(sort_by_)));
     }

@@ -161,9 +161,9 @@ std::set<std::string> DirectoriesOf(const std::vector<WrittenFile>& files) {
 }
 
 std::string Describe(const Compaction& compaction) {
-  const std::string kept = FormatCount(compaction.files_kept, "file") + " left alone";
-  if (compaction.files_replaced == 0) return "nothing to compact; " + kept;
-  return fmt::format("compacted {} ({}) into {}; {}", FormatCount(compaction.files_replaced, "file"),
+  const std::string kept = FormatCount(compaction.files_kept, "file") + " left alone.";
+  if (compaction.files_replaced == 0) return "Nothing to compact; " + kept;
+  return fmt::format("Compacted {} ({}) into {}; {}", FormatCount(compaction.files_replaced, "file"),
                      FormatSize(compaction.bytes_replaced), FormatCount(std::ssize(compaction.written)),
                      kept);
 }

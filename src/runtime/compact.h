@@ -39,7 +39,7 @@ Status CheckCompactable(Format format);
 
 std::set<std::string> DirectoriesOf(const std::vector<WrittenFile>& files);
 
-// One line: "compacted 2,000 files (1.1 GiB) into 9; 3 files left as they were".
+// One line: "Compacted 2,000 files (1.1 GiB) into 9; 3 files left alone."
 std::string Describe(const Compaction& compaction);
 
 }  // namespace croupier

@@ -1,13 +1,14 @@
 #include "runtime/compact/rewrite.h"
 
 #include <arrow/io/interfaces.h>
+#include <arrow/util/key_value_metadata.h>
 #include <parquet/metadata.h>
 
 #include <algorithm>
 #include <deque>
 
-#include "columns/match_fields.h"
 #include "operators/sort.h"
+#include "plan/write_plan.h"
 #include "runtime/scheduler.h"
 #include "table/formats/parquet_format.h"
 #include "table/read/old_calendar.h"
@@ -21,6 +22,7 @@ namespace {
 constexpr size_t kGroupsPerStage = 128;
 constexpr int64_t kHealthyRows = 100'000;
 constexpr int64_t kHealthyBytes = 8'000'000;
+constexpr std::string_view kStorageKeys[] = {"ARROW:", "croupier.", "parquet.", "writer."};
 
 bool IsHealthy(int64_t rows, int64_t bytes) { return rows >= kHealthyRows || bytes >= kHealthyBytes; }
 
@@ -90,15 +92,17 @@ class CopySink final : public BatchSink {
   TaskContext& task_;
 };
 
-Result<std::vector<SortKey>> SortKeysOf(const arrow::Schema& schema, const std::vector<SortColumn>& order) {
-  std::vector<SortKey> keys;
-  for (const SortColumn& column : order) {
-    const int index = MatchFields({arrow::field(column.name, arrow::null())}, schema.fields()).front();
-    if (index < 0) return Status::Invalid("there is no column ", column.name, " to sort by");
-    keys.push_back({index, column.descending, column.nulls_first});
+// Keeps the footer entries on which the files agree, except those that describe how they were stored.
+Result<OutputFormatOptions> FormatOptionsOf(const SchemaPtr& schema, Format format, const FileKind& kind) {
+  const Layout layout{.bucket_by = kind.layout.bucket_by, .buckets = kind.layout.buckets, .sort_by = kind.layout.sort_by,
+                      .format = format, .codec = kind.codec};
+  ARROW_ASSIGN_OR_RAISE(WritePlan plan, WritePlan::Make(schema, layout));
+  if (schema->metadata() == nullptr) return plan.format_options;
+  for (const auto& [key, value] : schema->metadata()->sorted_pairs()) {
+    const auto starts_key = [&key](std::string_view prefix) { return key.starts_with(prefix); };
+    if (std::ranges::none_of(kStorageKeys, starts_key)) plan.format_options.footer_metadata.emplace_back(key, value);
   }
-  ARROW_RETURN_NOT_OK(CheckOrderable(schema, keys));
-  return keys;
+  return plan.format_options;
 }
 
 // Collects the tasks of some groups, and runs them as one stage.
@@ -109,17 +113,16 @@ class RewriteStage {
 
   Status Add(const FileGroup& group) {
     ARROW_ASSIGN_OR_RAISE(const auto table, Table::OpenFiles(job_, staging_.storage, group.files));
-    ARROW_ASSIGN_OR_RAISE(auto keys, About(table->files().front().name(),
-                                           SortKeysOf(*table->schema(), group.kind.layout.sort_by)));
-    OutputFormatOptions options{format_, group.kind.codec, keys};
-    ARROW_ASSIGN_OR_RAISE(auto format, OutputFormat::Make(job_, table->schema(), std::move(options)));
+    const SchemaPtr& schema = table->schema();
+    ARROW_ASSIGN_OR_RAISE(const OutputFormatOptions options, About(table->files().front().name(), FormatOptionsOf(schema, format_, group.kind)));
+    ARROW_ASSIGN_OR_RAISE(auto format, OutputFormat::Make(job_, schema->RemoveMetadata(), options));
     OutputFiles& output = outputs_.emplace_back(job_, staging_, std::move(format));
 
     const size_t first = parts_.size();
-    ARROW_RETURN_NOT_OK(keys.empty() ? AddInOrder(group, *table, output.format())
-                                     : AddSorted(*table, std::move(keys)));
+    ARROW_RETURN_NOT_OK(options.sorted_by.empty() ? AddInOrder(group, *table, output.format())
+                                     : AddSorted(*table, options.sorted_by));
     const std::span<Part> parts = std::span(parts_).subspan(first);
-    const Destination destination{group.directory, group.kind.bucket.value_or(0), group.kind.bucket};
+    const Destination destination{.directory = group.directory, .partition = group.kind.bucket.value_or(0), .bucket = group.kind.bucket, .size = table->size()};
     const auto sequence = std::make_shared<FileSequence>(output, destination, std::ssize(parts));
     for (size_t turn = 0; turn < parts.size(); ++turn) {
       parts[turn].sequence = sequence;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "table/commit/table_listing.h"
 #include "table/commit/transaction.h"
 #include "table/read/listing.h"
 
@@ -18,15 +19,6 @@ Status Busy(const Location& table) {
 
 Status NotADirectory(const Storage& storage, const std::string& path) {
   return Status::Invalid(storage.Display(path), ": this is a file, and a table needs a directory");
-}
-
-// The directories of which `path` may be a partition: for t/a=1/b=2 they are t/a=1 and t.
-std::vector<std::string> EnclosingTables(std::string path) {
-  std::vector<std::string> tables;
-  while (LastName(path).find('=') != std::string::npos && !ParentPath(path).empty()) {
-    tables.push_back(path = ParentPath(path));
-  }
-  return tables;
 }
 
 Status CheckNoJournal(const WorkArea& area) {

@@ -11,6 +11,8 @@
 namespace croupier {
 namespace {
 
+constexpr std::string_view kStreamLog = "_spark_metadata";
+
 bool IsSideFile(std::string_view name) {
   return name == "_metadata" || name == "_common_metadata" || name == kSuccessMarker ||
          name.ends_with(".crc") || name.starts_with("_committed") || name.starts_with("_started_") ||
@@ -31,10 +33,10 @@ std::string SubjectOf(const std::string& side_file) {
 
 Status RefuseLog(const Location& table, const FileEntry& entry) {
   const std::string name = LastName(entry.path);
-  if (name == "_spark_metadata" || name == "_orc_acid_version") {
+  if (name == kStreamLog || name == "_orc_acid_version") {
     return Status::Invalid(
         table.storage->Display(table.path), " is ",
-        name == "_spark_metadata" ? "the output of a Spark stream" : "a transactional Hive table",
+        name == kStreamLog ? "the output of a Spark stream" : "a transactional Hive table",
         ", whose readers would not see a change to its files; write to another directory");
   }
   const bool may_be_log =
@@ -86,6 +88,14 @@ Result<std::optional<Format>> FormatOfFile(const Location& table, const FileEntr
 
 }  // namespace
 
+std::vector<std::string> EnclosingTables(std::string path) {
+  std::vector<std::string> tables;
+  while (LastName(path).find('=') != std::string::npos && !ParentPath(path).empty()) {
+    tables.push_back(path = ParentPath(path));
+  }
+  return tables;
+}
+
 FileEntry InTable(const Location& table, FileEntry file) {
   file.path = ChildPath(table.path, file.path);
   return file;
@@ -110,6 +120,10 @@ Status AddStaleSideFiles(const Location& table, const TableListing& listing, boo
 }
 
 Result<TableListing> ListTable(const Location& table, Descend descend) {
+  for (const std::string& enclosing : EnclosingTables(table.path)) {
+    ARROW_ASSIGN_OR_RAISE(const auto log, table.storage->Stat(ChildPath(enclosing, kStreamLog)));
+    if (log) return RefuseLog({table.storage, enclosing}, *log);
+  }
   TableListing listing;
   for (std::vector<std::string> level = {""}; !level.empty();) {
     ARROW_ASSIGN_OR_RAISE(const auto listings, ListEach(table, std::exchange(level, {})));

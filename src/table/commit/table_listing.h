@@ -48,6 +48,9 @@ Result<std::vector<std::string>> StillUnchanged(const Location& table, const std
 Status AddStaleSideFiles(const Location& table, const TableListing& listing, bool all,
                          std::vector<std::string>& removed);
 
+// The directories of which `path` may be a partition: for t/a=1/b=2 they are t/a=1 and t.
+std::vector<std::string> EnclosingTables(std::string path);
+
 // The entry under its full path.
 FileEntry InTable(const Location& table, FileEntry file);
 
