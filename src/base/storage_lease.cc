@@ -53,7 +53,10 @@ class Lease final : public StorageLock {
     const std::string directory = ParentPath(path_);
     const auto entries = storage_.List(directory);
     const bool alone = entries.ok() && entries->size() == 1 && entries->front().path == path_;
-    if (!alone || !storage_.RemoveTree(directory).ok()) std::ignore = storage_.RemoveFile(path_);
+    for (int tries = 0; alone && tries < 2; ++tries) {
+      if (storage_.RemoveTree(directory).ok()) return;
+    }
+    std::ignore = storage_.RemoveFile(path_);
   }
 
   Result<bool> Take() {

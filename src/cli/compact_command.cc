@@ -33,7 +33,8 @@ class CompactCommand final : public Command {
   Status Run(Invocation& invocation) override {
     Job& job = invocation.job;
     CompactRequest request{.table = table_, .dry_run = invocation.dry_run};
-    ARROW_RETURN_NOT_OK(SetFromOption(job.mutable_settings(), "--target-file-size", "spark.croupier.targetFileSize", target_file_size_));
+    ARROW_RETURN_NOT_OK(SetFromOption(job.mutable_settings(), "--target-file-size",
+                                      "spark.croupier.targetFileSize", target_file_size_));
     if (!sort_by_.empty()) {
       ARROW_ASSIGN_OR_RAISE(request.sort_by, About("--sort-by", ParseSortColumns(sort_by_)));
     }

@@ -85,7 +85,11 @@ def test_buckets_order_and_codec_are_kept(croupier, compact, tmp_path, table):
         croupier("repartition", source, "-o", table, "--mode", "append", *layout)
 
     def ids_by_bucket():
-        return sorted((re.search(r"_(\d{5})\.", file.name)[1], id_) for file in data_files(table) for id_ in ids_in(file))
+        return sorted(
+            (re.search(r"_(\d{5})\.", file.name)[1], id_)
+            for file in data_files(table)
+            for id_ in ids_in(file)
+        )
 
     before = ids_by_bucket()
     declared = pq.read_metadata(data_files(table)[0]).metadata[b"croupier.layout"]
@@ -123,7 +127,10 @@ def test_files_of_different_codecs_or_columns_are_not_mixed(compact, table, code
         write(table / f"narrow-{start}.parquet", rows(start, start + 10).drop_columns("noise"))
 
     def kinds():
-        return {(row_groups(file)[0].column(0).compression, len(pq.read_schema(file))) for file in data_files(table)}
+        return {
+            (row_groups(file)[0].column(0).compression, len(pq.read_schema(file)))
+            for file in data_files(table)
+        }
 
     before = kinds()
     assert len(compact()) == 3
@@ -163,7 +170,10 @@ def test_only_healthy_row_groups_are_copied(compact, table):
     assert ids_in(file) == list(range(400_050))
 
 
-@pytest.mark.parametrize(("kind", "codec"), [("orc", "zstd"), ("orc", "uncompressed"), ("arrow", "zstd"), ("arrow", "lz4"), ("arrow", None)])
+@pytest.mark.parametrize(
+    ("kind", "codec"),
+    [("orc", "zstd"), ("orc", "uncompressed"), ("arrow", "zstd"), ("arrow", "lz4"), ("arrow", None)],
+)
 def test_orc_and_arrow_tables(compact, table, kind, codec):
     table.mkdir()
     for start in range(0, 100_000, 2500):
@@ -171,7 +181,9 @@ def test_orc_and_arrow_tables(compact, table, kind, codec):
         if kind == "orc":
             orc.write_table(source, path, compression=codec)
             continue
-        with pa.ipc.new_file(path, source.schema, options=pa.ipc.IpcWriteOptions(compression=codec)) as writer:
+        with pa.ipc.new_file(
+            path, source.schema, options=pa.ipc.IpcWriteOptions(compression=codec)
+        ) as writer:
             writer.write_table(source)
     before = ds.dataset(table, format=kind).to_table()
     files = compact("--target-file-size", "256k")
@@ -181,7 +193,9 @@ def test_orc_and_arrow_tables(compact, table, kind, codec):
         assert orc.ORCFile(files[0]).compression == codec.upper()
     else:
         frames = {"zstd": b"\x28\xb5\x2f\xfd", "lz4": b"\x04\x22\x4d\x18"}
-        assert [name for name, magic in frames.items() if magic in files[0].read_bytes()] == ([codec] if codec else [])
+        assert [name for name, magic in frames.items() if magic in files[0].read_bytes()] == (
+            [codec] if codec else []
+        )
 
 
 def test_files_without_rows_go_but_the_schema_stays(compact, table):
@@ -222,7 +236,9 @@ def test_auto_compaction_touches_only_what_was_appended_to(croupier, tmp_path, t
 
 
 def test_spark_still_reads_its_own_buckets(spark, compact, table):
-    source = spark.range(0, 600, numPartitions=3).selectExpr("id", "id % 2 AS part", "timestamp_seconds(id) AS at")
+    source = spark.range(0, 600, numPartitions=3).selectExpr(
+        "id", "id % 2 AS part", "timestamp_seconds(id) AS at"
+    )
     source.write.partitionBy("part").bucketBy(4, "id").option("path", str(table)).saveAsTable("compacted")
     try:
         assert len(data_files(table)) == 24

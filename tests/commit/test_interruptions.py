@@ -19,7 +19,7 @@ JOBS = ["error", "append", "overwrite", "overwrite-partitions", "compact"]
 def sources(croupier, tmp_path_factory):
     directory = tmp_path_factory.mktemp("sources")
     old = write(directory / "old.parquet", rows(0, 4000, PARTS))
-    croupier("repartition", old, "-o", directory / "table", "--partition-by", "part", "-n", 2)
+    croupier("repartition", old, "-o", directory / "table", "--partition-by", "part", "--by", "id", "-n", 2)
     write(directory / "new.parquet", rows(10_000, 30_000, PARTS - 5))
     write(directory / "large.parquet", rows(100_000, 1_100_000, PARTS))
     return directory
@@ -94,7 +94,9 @@ def test_an_interrupt_leaves_the_target_as_it_was(croupier, sources, tmp_path, j
 def test_running_out_of_space_leaves_the_target_as_it_was(croupier, sources, tmp_path, job):
     arguments = prepare(job, sources, tmp_path / "table")
     before = snapshot(tmp_path)
-    message = refusal(croupier, *arguments, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500)))
+    message = refusal(
+        croupier, *arguments, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))
+    )
     assert "cannot write" in message
     assert snapshot(tmp_path) == before
 
@@ -119,14 +121,22 @@ def test_racing_jobs_each_happen_wholly_or_not_at_all(croupier, tmp_path):
     table, expected = tmp_path / "table", []
     for first in range(0, 600, 30):
         batches = [range(start, start + 10) for start in range(first, first + 30, 10)]
-        files = [write(tmp_path / f"{index}.parquet", rows(ids.start, ids.stop)) for index, ids in enumerate(batches)]
+        files = [
+            write(tmp_path / f"{index}.parquet", rows(ids.start, ids.stop))
+            for index, ids in enumerate(batches)
+        ]
         layout = ["-o", table, "--partition-by", "part", "--mode"]
         appends = [start(croupier, ["repartition", file, *layout, "append"]) for file in files]
         rewrites = [["compact", table], ["repartition", table, *layout, "overwrite"]] if expected else []
         for process in [*appends, *(start(croupier, arguments) for arguments in rewrites)]:
             message = process.communicate()[1]
             assert process.returncode == 0 or "another job" in message, message
-        expected += [id_ for ids, process in zip(batches, appends, strict=True) if process.returncode == 0 for id_ in ids]
+        expected += [
+            id_
+            for ids, process in zip(batches, appends, strict=True)
+            if process.returncode == 0
+            for id_ in ids
+        ]
         assert all_ids(table) == expected
     assert expected
     assert leftovers(tmp_path) == []

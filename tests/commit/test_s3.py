@@ -5,16 +5,16 @@ import json
 import logging
 import os
 import re
-import signal
 import subprocess
 import threading
+import time
 import uuid
 
 import boto3
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
-from moto.server import DomainDispatcherApplication, create_backend_app
+from moto.server import create_backend_app
 from table_files import all_ids, refusal, rows, write
 from werkzeug.serving import make_server
 
@@ -23,11 +23,12 @@ class Server:
     """moto, behind a hook that sees each request first and may have it refused."""
 
     def __init__(self):
-        self.moto = DomainDispatcherApplication(create_backend_app, service="s3")
+        self.moto = create_backend_app("s3")
         self.hook = None
 
     def __call__(self, request, respond):
-        if self.hook and self.hook(request["REQUEST_METHOD"], request["PATH_INFO"]):
+        hook = self.hook
+        if hook and hook(request["REQUEST_METHOD"], request["PATH_INFO"]):
             respond("403 Forbidden", [("Content-Type", "application/xml")])
             return [b"<Error><Code>AccessDenied</Code><Message>refused by the test</Message></Error>"]
         return self.moto(request, respond)
@@ -40,7 +41,9 @@ def server():
     listener = make_server("127.0.0.1", 0, application, threaded=True)
     threading.Thread(target=listener.serve_forever, daemon=True).start()
     with pytest.MonkeyPatch.context() as patch:
-        for name in [name for name in os.environ if name.startswith("AWS_") or name.lower().endswith("_proxy")]:
+        for name in [
+            name for name in os.environ if name.startswith("AWS_") or name.lower().endswith("_proxy")
+        ]:
             patch.delenv(name)
         settings = {
             "AWS_ENDPOINT_URL": f"http://127.0.0.1:{listener.port}",
@@ -75,20 +78,20 @@ class Bucket:
     def get(self, key):
         return self.client.get_object(Bucket=self.name, Key=key)["Body"].read()
 
-    def keys(self):
+    def all_keys(self):
         """Without the markers of ordinary directories."""
         found = [item["Key"] for item in self.client.list_objects_v2(Bucket=self.name).get("Contents", [])]
         return [key for key in found if not key.endswith("/") or "_croupier" in key]
 
     def data_keys(self):
-        return [key for key in self.keys() if "/_" not in key]
+        return [key for key in self.all_keys() if "/_" not in key]
 
     def ids(self):
         tables = (pq.read_table(io.BytesIO(self.get(key))) for key in self.data_keys())
         return sorted(id_ for table in tables for id_ in table["id"].to_pylist())
 
     def is_clean(self):
-        return self.keys() == ["t/_SUCCESS", *self.data_keys()]
+        return self.all_keys() == ["t/_SUCCESS", *self.data_keys()]
 
 
 OLD = list(range(6))
@@ -125,12 +128,13 @@ def run_until(croupier, server, arguments, point, act):
             changes.append(path)
             if len(changes) - 1 == point:
                 act(process)
-            return len(changes) - 1 == point
+            return len(changes) - 1 == point or process.poll() is not None
 
     with lock:
         server.hook = hook
         process = subprocess.Popen([croupier.path, *map(str, arguments)], stderr=subprocess.DEVNULL)
-    process.wait()
+    if process.wait() < 0:
+        time.sleep(0.2)  # for the requests that it had sent
     server.hook = None
     return process.returncode if len(changes) > point else None
 
@@ -147,7 +151,14 @@ def test_every_mode(croupier, server, tmp_path, job):
 def test_reading_directories_globs_and_odd_names(croupier, server, tmp_path):
     bucket = Bucket(server.client)
     source = rows(0, 4).append_column("name", [["a b", "c/d", "é+%", None]])
-    croupier("repartition", write(tmp_path / "source.parquet", source), "-o", bucket.table, "--partition-by", "name")
+    croupier(
+        "repartition",
+        write(tmp_path / "source.parquet", source),
+        "-o",
+        bucket.table,
+        "--partition-by",
+        "name",
+    )
     croupier("repartition", bucket.table + "/", "-o", tmp_path / "all")
     assert pq.read_table(tmp_path / "all").sort_by("id") == source
     croupier("repartition", f"s3a://{bucket.name}/t/name=a*/*.parquet", "-o", tmp_path / "some")
@@ -167,7 +178,7 @@ def test_another_machines_lock_is_respected(croupier, server, tmp_path):
     before = bucket.data_keys()
     assert "another job" in refusal(croupier, *arguments)
     assert bucket.data_keys() == before
-    assert [key for key in bucket.keys() if "lock" in key] == ["t/_croupier/lock-v1-elsewhere-1-1-1"]
+    assert [key for key in bucket.all_keys() if "lock" in key] == ["t/_croupier/lock-v1-elsewhere-1-1-1"]
 
 
 def each_job_and_step():
@@ -179,7 +190,7 @@ def each_job_and_step():
 def test_a_refused_request_changes_all_or_nothing(croupier, server, tmp_path, job, step):
     for point in range(step // 2, 100, step):
         bucket, arguments = prepare(server, job, tmp_path)
-        before = bucket.keys()
+        before = bucket.all_keys()
         status = run_until(croupier, server, arguments, point, lambda _: None)
         if status is None:
             break
@@ -187,7 +198,7 @@ def test_a_refused_request_changes_all_or_nothing(croupier, server, tmp_path, jo
             assert bucket.ids() == EXPECTED[job], point
             assert bucket.is_clean(), point
         else:
-            assert (status, bucket.keys()) == (1, before), point
+            assert (status, bucket.all_keys()) == (1, before), point
     assert point > 10
 
 
@@ -196,14 +207,16 @@ def test_a_kill_loses_no_row_and_the_next_run_repairs(croupier, server, tmp_path
     old, new = [] if job == "error" else OLD, EXPECTED[job]
     for point in range(step // 2, 100, step):
         bucket, arguments = prepare(server, job, tmp_path)
-        if run_until(croupier, server, arguments, point, lambda process: process.send_signal(signal.SIGKILL)) is None:
+        if run_until(croupier, server, arguments, point, subprocess.Popen.kill) is None:
             break
         seen = bucket.ids()
         assert set(old) <= set(seen) or set(new) <= set(seen), point
         if seen not in (old, new):
-            assert "t/_SUCCESS" not in bucket.keys()
-            assert "croupier compact" in refusal(croupier, "repartition", bucket.table, "-o", tmp_path / "out")
-        for key in bucket.keys():
+            assert "t/_SUCCESS" not in bucket.all_keys()
+            assert "croupier compact" in refusal(
+                croupier, "repartition", bucket.table, "-o", tmp_path / "out"
+            )
+        for key in bucket.all_keys():
             assert not key.endswith(".json") or json.loads(bucket.get(key))["version"] == 1
         croupier(*(["compact", bucket.table] if set(new) <= set(seen) else arguments))
         assert bucket.ids() == new, point
@@ -211,14 +224,15 @@ def test_a_kill_loses_no_row_and_the_next_run_repairs(croupier, server, tmp_path
     assert point > 10
 
 
-@pytest.mark.parametrize("million_rows", [3, pytest.param(60, marks=pytest.mark.slow)])
-def test_large_files_go_up_in_parts_within_the_memory_limit(croupier, server, tmp_path, million_rows):
+@pytest.mark.parametrize(("million_rows", "files"), [(3, 1), pytest.param(30, 2, marks=pytest.mark.slow)])
+def test_uploads_in_parts_stay_within_the_memory_limit(croupier, server, tmp_path, million_rows, files):
     piece = rows(0, 1_000_000)
     for index in range(million_rows):
         write(tmp_path / f"in/{index}.parquet", piece)
     bucket = Bucket(server.client)
     for source, output in ((tmp_path / "in", bucket.table), (bucket.table, tmp_path / "out")):
-        summary = croupier("repartition", source, "-o", output, "-n", 2 if million_rows > 3 else 1, "--memory", "256m").stderr
+        summary = croupier("repartition", source, "-o", output, "-n", files, "--memory", "256m").stderr
         assert float(re.search(r"peak memory ([\d.]+) MiB", summary)[1]) < 256
     assert len(bucket.get(bucket.data_keys()[0])) > 20 * 2**20
-    assert pc.sum(pq.read_table(tmp_path / "out", columns=["id"])["id"]).as_py() == million_rows * sum(range(1_000_000))
+    ids = pq.read_table(tmp_path / "out", columns=["id"])["id"]
+    assert pc.sum(ids).as_py() == million_rows * sum(range(1_000_000))

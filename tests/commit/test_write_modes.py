@@ -94,7 +94,9 @@ def test_a_shell_inside_the_table_sees_the_result(croupier, table, new, director
     assert all_ids(table) == [100, 101, 102, 103]
 
 
-@pytest.mark.parametrize("stranger", ["thesis.docx", "notes.txt", "report.csv", "photos/a.parquet", ".git/HEAD"])
+@pytest.mark.parametrize(
+    "stranger", ["thesis.docx", "notes.txt", "report.csv", "photos/a.parquet", ".git/HEAD"]
+)
 @pytest.mark.parametrize("beside_data", [False, True])
 def test_a_folder_that_is_not_a_table_is_not_overwritten(croupier, tmp_path, new, stranger, beside_data):
     folder = tmp_path / "folder"

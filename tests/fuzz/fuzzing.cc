@@ -3,6 +3,7 @@
 #include <arrow/array/array_base.h>
 #include <arrow/array/util.h>
 #include <arrow/json/from_string.h>
+#include <arrow/type_traits.h>
 
 #include <fstream>
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/status.h"
 #include "columns/batch.h"
 
 namespace croupier::fuzzing {

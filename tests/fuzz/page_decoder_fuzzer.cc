@@ -2,6 +2,7 @@
 // libparquet's and would only hide our decoder from the fuzzer, so pages are framed this simpler way.
 #include <arrow/array/util.h>
 #include <arrow/io/memory.h>
+#include <arrow/memory_pool.h>
 #include <arrow/table.h>
 #include <parquet/arrow/writer.h>
 #include <parquet/encoding.h>

@@ -13,8 +13,8 @@ bool CanShrink(const SizedFile& file, const SizeTarget& target) {
 }
 
 bool CanGrow(const SizedFile& file, const SizeTarget& target) {
-  const auto with_one_more_row = static_cast<double>(file.bytes + file.bytes / *file.rows);
-  return with_one_more_row <= kLargestFileShare * static_cast<double>(target.bytes) &&
+  const int64_t with_one_more_row = file.bytes + file.bytes / *file.rows;
+  return static_cast<double>(with_one_more_row) <= kLargestFileShare * static_cast<double>(target.bytes) &&
          (target.most_rows == 0 || *file.rows < target.most_rows);
 }
 

@@ -94,13 +94,17 @@ class CopySink final : public BatchSink {
 
 // Keeps the footer entries on which the files agree, except those that describe how they were stored.
 Result<OutputFormatOptions> FormatOptionsOf(const SchemaPtr& schema, Format format, const FileKind& kind) {
-  const Layout layout{.bucket_by = kind.layout.bucket_by, .buckets = kind.layout.buckets, .sort_by = kind.layout.sort_by,
-                      .format = format, .codec = kind.codec};
+  const Layout layout{.bucket_by = kind.layout.bucket_by,
+                      .buckets = kind.layout.buckets,
+                      .sort_by = kind.layout.sort_by,
+                      .format = format,
+                      .codec = kind.codec};
   ARROW_ASSIGN_OR_RAISE(WritePlan plan, WritePlan::Make(schema, layout));
   if (schema->metadata() == nullptr) return plan.format_options;
   for (const auto& [key, value] : schema->metadata()->sorted_pairs()) {
     const auto starts_key = [&key](std::string_view prefix) { return key.starts_with(prefix); };
-    if (std::ranges::none_of(kStorageKeys, starts_key)) plan.format_options.footer_metadata.emplace_back(key, value);
+    if (std::ranges::none_of(kStorageKeys, starts_key))
+      plan.format_options.footer_metadata.emplace_back(key, value);
   }
   return plan.format_options;
 }
@@ -114,15 +118,19 @@ class RewriteStage {
   Status Add(const FileGroup& group) {
     ARROW_ASSIGN_OR_RAISE(const auto table, Table::OpenFiles(job_, staging_.storage, group.files));
     const SchemaPtr& schema = table->schema();
-    ARROW_ASSIGN_OR_RAISE(const OutputFormatOptions options, About(table->files().front().name(), FormatOptionsOf(schema, format_, group.kind)));
+    ARROW_ASSIGN_OR_RAISE(const OutputFormatOptions options,
+                          About(table->files().front().name(), FormatOptionsOf(schema, format_, group.kind)));
     ARROW_ASSIGN_OR_RAISE(auto format, OutputFormat::Make(job_, schema->RemoveMetadata(), options));
     OutputFiles& output = outputs_.emplace_back(job_, staging_, std::move(format));
 
     const size_t first = parts_.size();
     ARROW_RETURN_NOT_OK(options.sorted_by.empty() ? AddInOrder(group, *table, output.format())
-                                     : AddSorted(*table, options.sorted_by));
+                                                  : AddSorted(*table, options.sorted_by));
     const std::span<Part> parts = std::span(parts_).subspan(first);
-    const Destination destination{.directory = group.directory, .partition = group.kind.bucket.value_or(0), .bucket = group.kind.bucket, .size = table->size()};
+    const Destination destination{.directory = group.directory,
+                                  .partition = group.kind.bucket.value_or(0),
+                                  .bucket = group.kind.bucket,
+                                  .size = table->size()};
     const auto sequence = std::make_shared<FileSequence>(output, destination, std::ssize(parts));
     for (size_t turn = 0; turn < parts.size(); ++turn) {
       parts[turn].sequence = sequence;

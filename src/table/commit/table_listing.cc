@@ -34,10 +34,9 @@ std::string SubjectOf(const std::string& side_file) {
 Status RefuseLog(const Location& table, const FileEntry& entry) {
   const std::string name = LastName(entry.path);
   if (name == kStreamLog || name == "_orc_acid_version") {
-    return Status::Invalid(
-        table.storage->Display(table.path), " is ",
-        name == kStreamLog ? "the output of a Spark stream" : "a transactional Hive table",
-        ", whose readers would not see a change to its files; write to another directory");
+    return Status::Invalid(table.storage->Display(table.path), " is ",
+                           name == kStreamLog ? "the output of a Spark stream" : "a transactional Hive table",
+                           ", whose readers would not see a change to its files; write to another directory");
   }
   const bool may_be_log =
       entry.is_directory && !IsScratchDirectory(name) && (IsHiddenName(name) || name == "metadata");

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <thread>
 
 namespace croupier {
 namespace {
@@ -37,6 +38,7 @@ Status Transaction::Run(StorageLock& lock) {
   });
   const std::string table = storage_.Display(area_.table);
   if (!placed.ok()) {
+    if (!placed.IsCancelled()) AwaitLateCopies();
     ARROW_RETURN_NOT_OK(lock.CheckHeld());
     return Undo().ok() ? placed : Unfinished(placed, "the change could not be undone either", table);
   }
@@ -195,7 +197,23 @@ Status Transaction::Recover(Job& job, const WorkArea& area) {
   return Transaction(job, area, std::move(journal), /*durable=*/true).Resume(committed.has_value());
 }
 
+// An object store goes on with a copy whose client is gone, and one that landed after the undo would double
+// rows. There is no asking, so this allows the time that a slow copy of the largest file takes.
+void Transaction::AwaitLateCopies() {
+  if (storage_.is_local()) return;
+  constexpr int64_t kSlowBytesPerMillisecond = 16 * kKiB;
+  int64_t largest = 0;
+  for (const std::string& directory : DirectoriesOf(area_.staging(), &DirectoryChange::added)) {
+    for (const FileEntry& file : storage_.ListIfPresent(directory).ValueOr(std::vector<FileEntry>()))
+      largest = std::max(largest, file.size);
+  }
+  if (largest == 0) return;
+  std::this_thread::sleep_for(
+      std::chrono::milliseconds(std::clamp<int64_t>(largest / kSlowBytesPerMillisecond, 500, 60'000)));
+}
+
 Status Transaction::Resume(bool committed) {
+  if (!committed) AwaitLateCopies();
   size_t added = 0;
   size_t present = 0;
   for (const DirectoryChange& change : journal_.changes) {

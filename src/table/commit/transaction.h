@@ -43,6 +43,7 @@ class Transaction {
   Status RemoveAtOnce(const DirectoryChange& change);
   Status KeepWorkingDirectory(const DirectoryChange& change);
 
+  void AwaitLateCopies();
   Status Resume(bool committed);
   Status Undo();
   Status Undo(const DirectoryChange& change);
