@@ -1,0 +1,192 @@
+// Sums, and the least or greatest of numbers: states of one number, into which each value is folded.
+#include <arrow/type_traits.h>
+
+#include <cmath>
+#include <limits>
+
+#include "columns/engine_types.h"
+#include "columns/gather.h"
+#include "columns/raw_bytes.h"
+#include "columns/spark_text.h"
+#include "columns/spark_types.h"
+#include "operators/aggregate/accumulator_kinds.h"
+
+namespace croupier {
+namespace {
+
+using Wide = __int128_t;
+
+// An operation's Fold returns whether it overflowed.
+template <typename T>
+struct Plus {
+  using State = T;
+  static constexpr T kEmpty = 0;
+
+  static bool Fold(T& sum, T value) {
+    if constexpr (std::is_floating_point_v<T>) {
+      sum += value;
+      return false;
+    } else {
+      return __builtin_add_overflow(sum, value, &sum);
+    }
+  }
+};
+
+template <typename T, bool kGreatest>
+struct Extreme {
+  using State = T;
+
+  // NaN is above every other value.
+  static constexpr T Last() {
+    if constexpr (std::is_floating_point_v<T>) {
+      return kGreatest ? -std::numeric_limits<T>::infinity() : std::numeric_limits<T>::quiet_NaN();
+    } else {
+      constexpr T kMost = (T{1} << (8 * sizeof(T) - 2)) - 1 + (T{1} << (8 * sizeof(T) - 2));
+      return kGreatest ? -kMost - 1 : kMost;
+    }
+  }
+  static constexpr T kEmpty = Last();
+
+  static bool Less(T a, T b) {
+    if constexpr (std::is_floating_point_v<T>) return a < b || (std::isnan(b) && !std::isnan(a));
+    return a < b;
+  }
+
+  static bool Fold(T& best, T value) {
+    best = (kGreatest ? Less(best, value) : Less(value, best)) ? value : best;
+    return false;
+  }
+};
+
+template <typename Operation>
+class Fold : public Accumulator {
+ public:
+  using State = typename Operation::State;
+
+  explicit Fold(TypePtr state_type) : state_type_(std::move(state_type)) {}
+
+  std::vector<TypePtr> state_types() const override { return {state_type_}; }
+  int64_t bytes() const override { return states_.capacity_bytes() + seen_.capacity_bytes(); }
+
+  void Grow(uint32_t groups) override {
+    GrowStates(states_, groups, Operation::kEmpty);
+    GrowStates(seen_, groups, false);
+  }
+
+  void Add(Columns arguments, Groups groups) override { Merge(arguments, groups); }
+
+  // Wide sums take narrow decimals, as arguments and as states.
+  void Merge(Columns states, Groups groups) override {
+    const Column values = Decode(states[0]);
+    if constexpr (std::is_same_v<Operation, Plus<Wide>>) {
+      if (values->type->byte_width() == sizeof(int64_t)) return FoldValues<int64_t>(*values, groups);
+    }
+    FoldValues<State>(*values, groups);
+  }
+
+  void Combine(std::span<const Combination> combinations) override {
+    for (const auto [to, earlier, later] : combinations) {
+      State state = states_[earlier];
+      overflowed_ |= Operation::Fold(state, states_[later]);
+      states_[to] = state;
+      seen_[to] = seen_[earlier] || seen_[later];
+    }
+  }
+
+  Result<std::vector<Column>> States(uint32_t first, uint32_t count) override {
+    ARROW_ASSIGN_OR_RAISE(Column states, Output<State>(state_type_, first, count));
+    return std::vector{std::move(states)};
+  }
+
+  Result<Column> Results(uint32_t first, uint32_t count) override { return Output<State>(state_type_, first, count); }
+
+ protected:
+  static Status Overflow(const arrow::DataType& type) {
+    return Status::Invalid("[ARITHMETIC_OVERFLOW] a sum overflows ", SparkTypeName(type),
+                           "; cast its argument to a wider type, such as DOUBLE");
+  }
+
+  template <typename T>
+  Result<Column> Output(const TypePtr& type, uint32_t first, uint32_t count) const {
+    if (overflowed_) return Overflow(*type);
+    const bool* seen = seen_.data() + first;
+    const bool all_seen = std::memchr(seen, 0, count) == nullptr;
+    return ColumnOf(type, count, all_seen ? nullptr : BitmapOf(count, [&](size_t i) { return seen[i]; }),
+                    [states = states_.data() + first](size_t i) { return static_cast<T>(states[i]); });
+  }
+
+  std::span<const State> states() const { return states_; }
+
+ private:
+  template <typename Value>
+  void FoldValues(const arrow::ArrayData& column, Groups groups) {
+    const uint8_t* values = FixedValues(column);
+    State* states = states_.data();
+    bool* seen = seen_.data();
+    bool overflowed = false;
+    ForEachValid(column, [&, group_of = groups.data()](int64_t row) {
+      const uint32_t group = group_of[row];
+      overflowed |= Operation::Fold(states[group], Load<Value>(values + row * sizeof(Value)));
+      seen[group] = true;
+    });
+    overflowed_ |= overflowed;
+  }
+
+  TypePtr state_type_;
+  PoolArray<State> states_{0};
+  PoolArray<bool> seen_{0};
+  bool overflowed_ = false;
+};
+
+// Adds in 128 bits, and holds only the result to its type's digits.
+class DecimalSum final : public Fold<Plus<Wide>> {
+ public:
+  explicit DecimalSum(TypePtr result)
+      : Fold(DecimalType(kMaxDecimalDigits, DigitsOf(*result).scale)), result_(std::move(result)) {}
+
+  Result<Column> Results(uint32_t first, uint32_t count) override {
+    Wide bound = 1;
+    for (int digit = 0; digit < DigitsOf(*result_).precision; ++digit) bound *= 10;
+    const auto fits = [&](Wide sum) { return -bound < sum && sum < bound; };
+    if (!std::ranges::all_of(states().subspan(first, count), fits)) return Overflow(*result_);
+    return result_->byte_width() == sizeof(Wide) ? Output<Wide>(result_, first, count)
+                                                 : Output<int64_t>(result_, first, count);
+  }
+
+ private:
+  TypePtr result_;
+};
+
+template <typename T>
+AccumulatorPtr MakeExtreme(AggregateKind kind, const TypePtr& type) {
+  if (kind == AggregateKind::kMax) return std::make_unique<Fold<Extreme<T, true>>>(type);
+  return std::make_unique<Fold<Extreme<T, false>>>(type);
+}
+
+}  // namespace
+
+AccumulatorPtr MakeSum(const TypePtr& argument, TypePtr result) {
+  if (arrow::is_decimal(argument->id())) return std::make_unique<DecimalSum>(std::move(result));
+  if (argument->id() == arrow::Type::INT64) return std::make_unique<Fold<Plus<int64_t>>>(argument);
+  return std::make_unique<Fold<Plus<double>>>(argument);
+}
+
+AccumulatorPtr MakeNumericExtreme(AggregateKind kind, const TypePtr& type) {
+  switch (type->id()) {
+    case arrow::Type::INT32:
+    case arrow::Type::DATE32:
+      return MakeExtreme<int32_t>(kind, type);
+    case arrow::Type::INT64:
+    case arrow::Type::TIMESTAMP:
+    case arrow::Type::DECIMAL64:
+      return MakeExtreme<int64_t>(kind, type);
+    case arrow::Type::DECIMAL128:
+      return MakeExtreme<Wide>(kind, type);
+    case arrow::Type::DOUBLE:
+      return MakeExtreme<double>(kind, type);
+    default:
+      return nullptr;
+  }
+}
+
+}  // namespace croupier
