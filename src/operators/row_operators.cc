@@ -112,11 +112,6 @@ Result<StreamPtr> FilterStream(StreamPtr input, std::vector<ExprPtr> predicates,
   });
 }
 
-Result<StreamPtr> ProjectStream(StreamPtr input, std::vector<ExprPtr> exprs, const EvalContext& context) {
-  ARROW_ASSIGN_OR_RAISE(std::shared_ptr<Evaluator> evaluator, Evaluator::Make(std::move(exprs), context));
-  return MapStream(std::move(input), [evaluator](const Batch& batch) { return evaluator->Project(batch); });
-}
-
 StreamPtr LimitStream(StreamPtr input, int64_t offset, int64_t limit) {
   return std::make_unique<Limit>(std::move(input), offset, limit);
 }

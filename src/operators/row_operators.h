@@ -13,8 +13,6 @@ namespace croupier {
 Result<StreamPtr> FilterStream(StreamPtr input, std::vector<ExprPtr> predicates, std::vector<int> output,
                                const EvalContext& context);
 
-Result<StreamPtr> ProjectStream(StreamPtr input, std::vector<ExprPtr> exprs, const EvalContext& context);
-
 // Skips `offset` rows and stops reading after `limit` more.
 StreamPtr LimitStream(StreamPtr input, int64_t offset, int64_t limit);
 

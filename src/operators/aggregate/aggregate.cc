@@ -1,7 +1,6 @@
 #include "operators/aggregate/aggregate.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "operators/aggregate/group_table.h"
 #include "operators/stepped_stream.h"
@@ -74,8 +73,8 @@ class Complete final : public SteppedStream {
 
 class Partial final : public SteppedStream {
  public:
-  Partial(StreamPtr input, AggregateSpecPtr spec, int64_t memory, TaskContext& task, std::function<void()> on_stand_down)
-      : input_(std::move(input)), spec_(std::move(spec)), memory_(memory), task_(task), on_stand_down_(std::move(on_stand_down)) {}
+  Partial(StreamPtr input, AggregateSpecPtr spec, std::shared_ptr<StandDown> stand_down, int64_t memory, TaskContext& task)
+      : input_(std::move(input)), spec_(std::move(spec)), memory_(memory), task_(task), stand_down_(std::move(stand_down)) {}
 
  private:
   Result<StreamPtr> Step() override {
@@ -86,18 +85,16 @@ class Partial final : public SteppedStream {
       ARROW_ASSIGN_OR_RAISE(const std::optional<Batch> batch, input_->Next());
       if (!batch) break;
       rows += batch->num_rows;
-      if (rows_to_pass_ > 0) {
-        rows_to_pass_ -= batch->num_rows;
+      if (table->size() == 0 && stand_down_->rows_to_pass > 0) {
+        stand_down_->rows_to_pass -= rows;
+        stand_down_->rows_passed += rows;
         table->AddUngrouped(*batch);
         break;
       }
       table->Add(*batch);
       const double reduction = static_cast<double>(rows) / table->size();
       if (!IsFull(*table, reduction)) continue;
-      if (reduction < kLeastReduction && !spec_->keys.empty()) {
-        rows_to_pass_ = rows * kRowsPassedPerRowTried;
-        if (on_stand_down_) std::exchange(on_stand_down_, nullptr)();
-      }
+      if (reduction < kLeastReduction) stand_down_->rows_to_pass = rows * kRowsPassedPerRowTried;
       break;
     }
     if (rows == 0) return nullptr;
@@ -115,8 +112,7 @@ class Partial final : public SteppedStream {
   const AggregateSpecPtr spec_;
   const int64_t memory_;
   TaskContext& task_;
-  std::function<void()> on_stand_down_;
-  int64_t rows_to_pass_ = 0;
+  const std::shared_ptr<StandDown> stand_down_;
 };
 
 }  // namespace
@@ -151,9 +147,8 @@ StreamPtr AggregateStream(StreamPtr input, AggregateSpecPtr spec, AggregateOutpu
   return std::make_unique<Complete>(std::move(input), std::move(spec), output, memory, 1, task);
 }
 
-StreamPtr PartialAggregateStream(StreamPtr input, AggregateSpecPtr spec, int64_t memory, TaskContext& task,
-                                 std::function<void()> on_stand_down) {
-  return std::make_unique<Partial>(std::move(input), std::move(spec), memory, task, std::move(on_stand_down));
+StreamPtr PartialAggregateStream(StreamPtr input, AggregateSpecPtr spec, std::shared_ptr<StandDown> stand_down, int64_t memory, TaskContext& task) {
+  return std::make_unique<Partial>(std::move(input), std::move(spec), std::move(stand_down), memory, task);
 }
 
 }  // namespace croupier

@@ -1,8 +1,8 @@
 // Hash aggregation. Its output is the keys and then, for each call, the result or the columns of its state.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <vector>
 
@@ -39,9 +39,15 @@ enum class AggregateOutput { kStates, kResults, kResultsWithoutKeys };
 StreamPtr AggregateStream(StreamPtr input, AggregateSpecPtr spec, AggregateOutput output, int64_t memory,
                           TaskContext& task);
 
+// What the tasks of one partial aggregation learn together.
+struct StandDown {
+  std::atomic<int64_t> rows_to_pass = 0;  // before grouping is tried again
+  std::atomic<int64_t> rows_passed = 0;
+};
+
 // Gives states, and may give a group more than once: it hands on what it has instead of spilling. Where
-// grouping does not reduce the rows it stands down, tells `on_stand_down`, and makes a state of each row.
-StreamPtr PartialAggregateStream(StreamPtr input, AggregateSpecPtr spec, int64_t memory, TaskContext& task,
-                                 std::function<void()> on_stand_down = {});
+// grouping does not reduce the rows it stands down for a while, and makes a state of each row.
+StreamPtr PartialAggregateStream(StreamPtr input, AggregateSpecPtr spec, std::shared_ptr<StandDown> stand_down,
+                                 int64_t memory, TaskContext& task);
 
 }  // namespace croupier
