@@ -79,7 +79,8 @@ class BytesTable {
     const Validity valid(column);
     ForEachRun(column.length, [&](size_t first, std::span<uint64_t> hashes) {
       HashBytes(ByteValues(column), first, hashes);
-      for (size_t i = 0; !valid.all_valid() && i < hashes.size(); ++i) hashes[i] *= uint64_t{valid[first + i]};
+      for (size_t i = 0; !valid.all_valid() && i < hashes.size(); ++i)
+        hashes[i] *= uint64_t{valid[first + i]};
       look_up(first, hashes, ids.data() + first);
     });
     return ids;
@@ -115,9 +116,10 @@ class WordTable {
   }
 
   RowNumbers Find(KeyWords words, int64_t rows) const {
-    RowNumbers ids = ForRuns(words, rows, [&](auto& columns, std::span<const uint64_t> hashes, uint32_t* out) {
-      slots_.Find(hashes.data(), hashes.size(), out, Equals(columns));
-    });
+    RowNumbers ids =
+        ForRuns(words, rows, [&](auto& columns, std::span<const uint64_t> hashes, uint32_t* out) {
+          slots_.Find(hashes.data(), hashes.size(), out, Equals(columns));
+        });
     for (size_t row = 0; !stores_nulls_ && row < words.nulls.size(); ++row) {
       ids[row] = words.nulls[row] == 0 ? ids[row] : kNullRow;
     }
@@ -180,7 +182,8 @@ class WordTable {
   bool stores_nulls_ = false;
 };
 
-void FlagNulls(const arrow::ArrayData& column, size_t bit, PoolArray<uint64_t>& words, PoolArray<uint64_t>& nulls) {
+void FlagNulls(const arrow::ArrayData& column, size_t bit, PoolArray<uint64_t>& words,
+               PoolArray<uint64_t>& nulls) {
   if (column.GetNullCount() == 0) return;
   if (nulls.empty()) nulls = PoolArray<uint64_t>(words.size(), 0);
   const Validity valid(column);
@@ -249,14 +252,18 @@ class KeyTable::Impl {
       return {static_cast<size_t>(keys.num_rows), 0};
     }
     values_.resize(keys.columns.size());
-    const auto intern = [&](size_t index, const Batch& rows) { return values_[index].Insert(*KeyBytes(rows.columns[0])); };
+    const auto intern = [&](size_t index, const Batch& rows) {
+      return values_[index].Insert(*KeyBytes(rows.columns[0]));
+    };
     lone_bytes_ = keys.columns.size() == 1 && !HasOrderWords(*ValueType(*keys.columns[0]));
     return lone_bytes_ ? intern(0, keys) : words_.Insert(ToWords(keys, intern), keys.num_rows);
   }
 
   RowNumbers Find(const Batch& keys) const {
     if (keys.columns.empty()) return {static_cast<size_t>(keys.num_rows), 0};
-    const auto find = [&](size_t index, const Batch& rows) { return values_[index].Find(*KeyBytes(rows.columns[0])); };
+    const auto find = [&](size_t index, const Batch& rows) {
+      return values_[index].Find(*KeyBytes(rows.columns[0]));
+    };
     return lone_bytes_ ? find(0, keys) : words_.Find(ToWords(keys, find), keys.num_rows);
   }
 
@@ -278,7 +285,8 @@ class KeyTable::Impl {
         FlagNulls(*column, index, words.columns.emplace_back(OrderWords(*column, false)), words.nulls);
         continue;
       }
-      const RowNumbers ids = ThroughCodes({keys.num_rows, {column}}, [&](const Batch& rows) { return value_ids(index, rows); });
+      const RowNumbers ids =
+          ThroughCodes({keys.num_rows, {column}}, [&](const Batch& rows) { return value_ids(index, rows); });
       std::ranges::copy(ids, words.columns.emplace_back(ids.size()).begin());
     }
     return words;

@@ -99,7 +99,8 @@ void HotKeySketch::Add(const Batch& keys, std::span<const uint64_t> hashes) {
   // A key that ends up frequent was frequent when it was last seen, so the rest need no example.
   for (Counter& counter : counters_) {
     const int64_t row = std::exchange(counter.last_row, -1);
-    if (row < 0 || counter.rows * static_cast<int64_t>(capacity_) < rows_ || examples_.contains(counter.hash)) continue;
+    if (row < 0 || counter.rows * static_cast<int64_t>(capacity_) < rows_ || examples_.contains(counter.hash))
+      continue;
     examples_[counter.hash] = Decode(Gather(keys, std::array{static_cast<uint32_t>(row)}));
   }
 }
@@ -110,7 +111,8 @@ void HotKeySketch::Merge(const HotKeySketch& other) {
   for (const Counter& counter : other.counters_) {
     if (counter.rows == 0) continue;
     Count(counter.hash, counter.rows);
-    if (const auto example = other.examples_.find(counter.hash); example != other.examples_.end()) examples_.insert(*example);
+    if (const auto example = other.examples_.find(counter.hash); example != other.examples_.end())
+      examples_.insert(*example);
     if (used_ > 2 * capacity_) DropRareKeys();
   }
 }
@@ -121,7 +123,8 @@ std::vector<HotKey> HotKeySketch::Hottest(double least_share) const {
     if (counter.rows == 0) continue;
     const double share = static_cast<double>(counter.rows) / static_cast<double>(rows_);
     const auto example = examples_.find(counter.hash);
-    if (share >= least_share && example != examples_.end()) hot.push_back({example->second, counter.hash, counter.rows, share});
+    if (share >= least_share && example != examples_.end())
+      hot.push_back({example->second, counter.hash, counter.rows, share});
   }
   std::ranges::sort(hot, std::greater(), [](const HotKey& key) { return std::pair(key.rows, key.hash); });
   return hot;

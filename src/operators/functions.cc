@@ -73,7 +73,8 @@ Result<TypePtr> NumericArgumentType(AggregateKind kind, const TypePtr& argument)
 
 TypePtr WidenedDecimal(const arrow::DataType& type, int more_digits, int more_scale) {
   const auto& decimal = static_cast<const arrow::DecimalType&>(type);
-  return DecimalType(std::min(38, decimal.precision() + more_digits), std::min(38, decimal.scale() + more_scale));
+  return DecimalType(std::min(38, decimal.precision() + more_digits),
+                     std::min(38, decimal.scale() + more_scale));
 }
 
 }  // namespace
@@ -111,7 +112,9 @@ TypePtr AggregateResultType(AggregateKind kind, std::span<const TypePtr> argumen
   return argument;
 }
 
-std::optional<WindowKind> FindWindowFunction(std::string_view name) { return KindNamed(kWindowFunctions, name); }
+std::optional<WindowKind> FindWindowFunction(std::string_view name) {
+  return KindNamed(kWindowFunctions, name);
+}
 
 std::string_view NameOf(const WindowFunction& function) {
   return function.kind == WindowKind::kAggregate ? NameOf(function.aggregate.kind)

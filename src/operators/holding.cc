@@ -20,7 +20,8 @@ int64_t WidestValue(const arrow::ArrayData& column) {
   if (shape == Shape::kBytes && column.length > 0) {
     const auto* offsets = column.GetValues<int32_t>(1);
     int32_t longest = 0;
-    for (int64_t row = 0; row < column.length; ++row) longest = std::max(longest, offsets[row + 1] - offsets[row]);
+    for (int64_t row = 0; row < column.length; ++row)
+      longest = std::max(longest, offsets[row + 1] - offsets[row]);
     return int64_t{longest} + 4;
   }
   const bool nested = shape == Shape::kList || shape == Shape::kStruct;
@@ -97,7 +98,12 @@ StreamPtr Rebatch(StreamPtr input, const TaskContext& task) {
 }
 
 SpilledParts::SpilledParts(SchemaPtr schema, std::vector<int> keys, int round, TaskContext& task)
-    : keys_(std::move(keys)), round_(round), task_(task), file_(std::move(schema), task), parts_(kCount), sizes_(kCount) {}
+    : keys_(std::move(keys)),
+      round_(round),
+      task_(task),
+      file_(std::move(schema), task),
+      parts_(kCount),
+      sizes_(kCount) {}
 
 Status SpilledParts::Add(const Batch& batch) {
   const PoolArray<uint64_t> hashes = HashKeys(batch.Select(keys_));

@@ -11,7 +11,8 @@ namespace {
 
 class Limit final : public SteppedStream {
  public:
-  Limit(StreamPtr input, int64_t offset, int64_t limit) : input_(std::move(input)), skip_(offset), left_(limit) {}
+  Limit(StreamPtr input, int64_t offset, int64_t limit)
+      : input_(std::move(input)), skip_(offset), left_(limit) {}
 
  private:
   Result<StreamPtr> Step() override {
@@ -33,7 +34,11 @@ class Limit final : public SteppedStream {
 class Explode final : public SteppedStream {
  public:
   Explode(StreamPtr input, int collection, std::vector<int> kept, bool outer, int64_t batch_bytes)
-      : input_(std::move(input)), collection_(collection), kept_(std::move(kept)), outer_(outer), batch_bytes_(batch_bytes) {}
+      : input_(std::move(input)),
+        collection_(collection),
+        kept_(std::move(kept)),
+        outer_(outer),
+        batch_bytes_(batch_bytes) {}
 
  private:
   Result<StreamPtr> Step() override {
@@ -105,18 +110,21 @@ class Explode final : public SteppedStream {
 
 Result<StreamPtr> FilterStream(StreamPtr input, std::vector<ExprPtr> predicates, std::vector<int> output,
                                const EvalContext& context) {
-  ARROW_ASSIGN_OR_RAISE(std::shared_ptr<Evaluator> evaluator, Evaluator::Make(std::move(predicates), context));
-  return MapStream(std::move(input), [evaluator, output = std::move(output)](const Batch& batch) -> Result<Batch> {
-    ARROW_ASSIGN_OR_RAISE(const RowNumbers rows, evaluator->Select(batch));
-    return KeepRows(batch.Select(output), rows);
-  });
+  ARROW_ASSIGN_OR_RAISE(std::shared_ptr<Evaluator> evaluator,
+                        Evaluator::Make(std::move(predicates), context));
+  return MapStream(std::move(input),
+                   [evaluator, output = std::move(output)](const Batch& batch) -> Result<Batch> {
+                     ARROW_ASSIGN_OR_RAISE(const RowNumbers rows, evaluator->Select(batch));
+                     return KeepRows(batch.Select(output), rows);
+                   });
 }
 
 StreamPtr LimitStream(StreamPtr input, int64_t offset, int64_t limit) {
   return std::make_unique<Limit>(std::move(input), offset, limit);
 }
 
-StreamPtr ExplodeStream(StreamPtr input, int collection, std::vector<int> kept, bool outer, const TaskContext& task) {
+StreamPtr ExplodeStream(StreamPtr input, int collection, std::vector<int> kept, bool outer,
+                        const TaskContext& task) {
   return std::make_unique<Explode>(std::move(input), collection, std::move(kept), outer, task.batch_bytes());
 }
 

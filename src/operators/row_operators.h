@@ -18,6 +18,7 @@ StreamPtr LimitStream(StreamPtr input, int64_t offset, int64_t limit);
 
 // Gives a row for each element of an array column or entry of a map column: the `kept` columns, the position,
 // and then the element or the key and the value. With `outer`, a null or empty collection gives nulls.
-StreamPtr ExplodeStream(StreamPtr input, int collection, std::vector<int> kept, bool outer, const TaskContext& task);
+StreamPtr ExplodeStream(StreamPtr input, int collection, std::vector<int> kept, bool outer,
+                        const TaskContext& task);
 
 }  // namespace croupier

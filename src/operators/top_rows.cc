@@ -30,10 +30,12 @@ PoolArray<uint64_t> OrderPrefixes(const Batch& batch, const SortKey& key) {
     const Column bytes = wide ? Decode(batch.columns[key.column]) : EncodeKeys(batch, {&key, 1});
     words.resize(batch.num_rows);
     for (int64_t row = 0; wide && row < batch.num_rows; ++row) {
-      const auto value = std::clamp<__int128_t>(Load<__int128_t>(FixedValues(*bytes) + 16 * row), INT64_MIN, INT64_MAX);
+      const auto value =
+          std::clamp<__int128_t>(Load<__int128_t>(FixedValues(*bytes) + 16 * row), INT64_MIN, INT64_MAX);
       words[row] = static_cast<uint64_t>(value) ^ (key.descending ? INT64_MAX : INT64_MIN);
     }
-    for (int64_t row = 0; !wide && row < batch.num_rows; ++row) words[row] = LeadingWord(ByteValues(*bytes)[row].substr(1));
+    for (int64_t row = 0; !wide && row < batch.num_rows; ++row)
+      words[row] = LeadingWord(ByteValues(*bytes)[row].substr(1));
   }
   const Validity valid(column);
   const bool all_null = ShapeOf(*column.type) == Shape::kNull;
@@ -45,8 +47,14 @@ PoolArray<uint64_t> OrderPrefixes(const Batch& batch, const SortKey& key) {
 
 class TopRows final : public SteppedStream {
  public:
-  TopRows(StreamPtr input, SchemaPtr schema, std::vector<SortKey> keys, int64_t limit, int64_t memory, TaskContext& task)
-      : input_(std::move(input)), schema_(std::move(schema)), keys_(std::move(keys)), limit_(limit), memory_(memory), task_(task) {}
+  TopRows(StreamPtr input, SchemaPtr schema, std::vector<SortKey> keys, int64_t limit, int64_t memory,
+          TaskContext& task)
+      : input_(std::move(input)),
+        schema_(std::move(schema)),
+        keys_(std::move(keys)),
+        limit_(limit),
+        memory_(memory),
+        task_(task) {}
 
  private:
   Result<StreamPtr> Step() override {
@@ -60,7 +68,8 @@ class TopRows final : public SteppedStream {
     }
     // If the rows outgrew their memory, the sort takes the rest of the input too.
     auto parts = std::make_shared<std::array<StreamPtr, 2>>();
-    *parts = {StreamOf(std::move(held_)), MapStream(std::move(input_), [this](const Batch& batch) { return Contenders(batch); })};
+    *parts = {StreamOf(std::move(held_)),
+              MapStream(std::move(input_), [this](const Batch& batch) { return Contenders(batch); })};
     StreamPtr rows = ChainStreams(2, [parts](int64_t part) { return std::move((*parts)[part]); });
     return LimitStream(SortStream(std::move(rows), schema_, keys_, memory_ * 3 / 4, task_), 0, limit_);
   }
@@ -68,7 +77,8 @@ class TopRows final : public SteppedStream {
   Batch Contenders(const Batch& batch) const {
     if (last_key_.empty()) return batch;
     const PoolArray<uint64_t> words = OrderPrefixes(batch, keys_[0]);
-    const Batch near = KeepRows(batch, RowsWhere(batch.num_rows, [&](uint32_t row) { return words[row] <= last_word_; }));
+    const Batch near =
+        KeepRows(batch, RowsWhere(batch.num_rows, [&](uint32_t row) { return words[row] <= last_word_; }));
     if (near.num_rows == 0) return near;
     const Column encoded = EncodeKeys(near, keys_);
     const ByteValues keys(*encoded);
@@ -141,7 +151,8 @@ class GroupLimiter {
     } else {
       for (size_t row = 0; row < ids.size(); ++row) Offer(words[row], {least + ids[row] * limit, limit});
     }
-    return RowsWhere(batch.num_rows, [&](uint32_t row) { return words[row] <= least[(ids[row] + 1) * limit - 1]; });
+    return RowsWhere(batch.num_rows,
+                     [&](uint32_t row) { return words[row] <= least[(ids[row] + 1) * limit - 1]; });
   }
 
   void Offer(uint64_t word, std::span<uint64_t> least) const {
@@ -160,8 +171,8 @@ class GroupLimiter {
 
 }  // namespace
 
-StreamPtr TopRowsStream(StreamPtr input, SchemaPtr schema, std::vector<SortKey> keys, int64_t limit, int64_t memory,
-                        TaskContext& task) {
+StreamPtr TopRowsStream(StreamPtr input, SchemaPtr schema, std::vector<SortKey> keys, int64_t limit,
+                        int64_t memory, TaskContext& task) {
   if (keys.empty()) return LimitStream(std::move(input), 0, limit);
   return std::make_unique<TopRows>(std::move(input), std::move(schema), std::move(keys), limit, memory, task);
 }

@@ -10,8 +10,8 @@
 namespace croupier {
 
 // The first `limit` rows in key order. Equal keys keep their input order. It spills if they pass `memory`.
-StreamPtr TopRowsStream(StreamPtr input, SchemaPtr schema, std::vector<SortKey> keys, int64_t limit, int64_t memory,
-                        TaskContext& task);
+StreamPtr TopRowsStream(StreamPtr input, SchemaPtr schema, std::vector<SortKey> keys, int64_t limit,
+                        int64_t memory, TaskContext& task);
 
 struct GroupLimit {
   std::vector<int> groups;

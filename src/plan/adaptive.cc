@@ -6,6 +6,8 @@
 #include <bit>
 #include <numeric>
 
+#include "plan/write_plan.h"
+
 namespace croupier {
 namespace {
 
@@ -25,7 +27,9 @@ constexpr int64_t kMostBroadcastBytes = kGiB;
 // One thread indexes this many rows in the time it takes to start a few stages.
 constexpr int64_t kQuickBroadcastRows = 1'000'000;
 
-int64_t AdvisoryBytes(const Settings& settings) { return settings.advisory_partition_bytes.value_or(kSparkAdvisoryBytes); }
+int64_t AdvisoryBytes(const Settings& settings) {
+  return settings.advisory_partition_bytes.value_or(kSparkAdvisoryBytes);
+}
 
 int64_t TaskTarget(const Capacity& capacity, int64_t total, int64_t tasks_per_thread) {
   const int64_t advisory = AdvisoryBytes(capacity.settings);
@@ -42,20 +46,17 @@ int64_t Median(std::span<const RowsAndBytes> sizes, int64_t RowsAndBytes::* meas
   return *middle;
 }
 
-// Cuts runs of items whose weights add up to about `target`, around those that must stay alone.
+// As PackRuns, but some items are runs of their own.
 template <typename End>
-std::vector<End> PackRuns(std::span<const int64_t> weights, const std::vector<bool>& alone, int64_t target) {
+std::vector<End> PackAround(const std::vector<int64_t>& weights, const std::vector<bool>& alone, int64_t target) {
   std::vector<End> ends;
-  int64_t weight = 0;
-  for (size_t item = 0; item < weights.size(); ++item) {
-    const bool overflows = weight > 0 && weights[item] > 0 && weight + weights[item] > target;
-    if (item > 0 && (overflows || alone[item] || alone[item - 1])) {
-      ends.push_back(static_cast<End>(item));
-      weight = 0;
+  for (size_t first = 0; first < weights.size(); first = ends.back()) {
+    size_t end = first + 1;
+    while (end < weights.size() && !alone[first] && !alone[end]) ++end;
+    for (const size_t run : PackRuns({weights.begin() + first, weights.begin() + end}, target)) {
+      ends.push_back(static_cast<End>(first + run));
     }
-    weight += weights[item];
   }
-  ends.push_back(static_cast<End>(weights.size()));
   return ends;
 }
 
@@ -81,30 +82,38 @@ RowsAndBytes Sum(std::span<const RowsAndBytes> sizes) {
 
 int64_t WeightOf(const RowsAndBytes& size) { return size.bytes + kWeightPerRow * size.rows; }
 
-std::string DescribeSize(const RowsAndBytes& size) { return FormatCount(size.rows, "row") + ", " + FormatSize(size.bytes); }
+std::string DescribeSize(const RowsAndBytes& size) {
+  return FormatCount(size.rows, "row") + ", " + FormatSize(size.bytes);
+}
 
 uint32_t UserPartitions(const Settings& settings) {
   const int64_t plain = settings.shuffle_partitions.value_or(kSparkPartitions);
-  return static_cast<uint32_t>(settings.adaptive && settings.coalesce_partitions ? settings.initial_partitions.value_or(plain) : plain);
+  return static_cast<uint32_t>(settings.adaptive && settings.coalesce_partitions
+                                   ? settings.initial_partitions.value_or(plain)
+                                   : plain);
 }
 
 uint32_t InternalPartitions(const Capacity& capacity, const RowsAndBytes& estimate) {
   const Settings& settings = capacity.settings;
   if (!capacity.coalesces() || settings.initial_partitions) return UserPartitions(settings);
-  const int64_t wanted = std::max({WeightOf(estimate) / kCacheWeight, kLeastPartitions, kTasksPerThread * capacity.parallelism()});
-  const auto fine = static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(std::min(wanted, kMostPartitions))));
+  const int64_t wanted = std::max(
+      {WeightOf(estimate) / kCacheWeight, kLeastPartitions, kTasksPerThread * capacity.parallelism()});
+  const auto fine =
+      static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(std::min(wanted, kMostPartitions))));
   // More than this would be stored in groups, and reading part of a group costs as much as all of it.
   const int64_t single_level = std::min(fine, std::max<int64_t>(settings.bypass_merge_threshold, 2));
   return static_cast<uint32_t>(std::max(single_level, settings.shuffle_partitions.value_or(0)));
 }
 
 bool FitsOneTask(const Capacity& capacity, const RowsAndBytes& size) {
-  return capacity.settings.adaptive && WeightOf(size) <= std::min(4 * kCacheWeight, AdvisoryBytes(capacity.settings));
+  return capacity.settings.adaptive &&
+         WeightOf(size) <= std::min(4 * kCacheWeight, AdvisoryBytes(capacity.settings));
 }
 
 int64_t SkewThreshold(const Capacity& capacity, const RowsAndBytes& total) {
   const int64_t share = WeightOf(total) / (capacity.parallelism() * kTasksPerThread);
-  return capacity.settings.skew_threshold_bytes.value_or(std::max(std::min(share, capacity.operator_memory), kCacheWeight));
+  return capacity.settings.skew_threshold_bytes.value_or(
+      std::max(std::min(share, capacity.operator_memory), kCacheWeight));
 }
 
 std::vector<SkewedPartition> FindSkew(const Capacity& capacity, std::span<const RowsAndBytes> sizes) {
@@ -121,10 +130,14 @@ std::vector<SkewedPartition> FindSkew(const Capacity& capacity, std::span<const 
     const RowsAndBytes& size = sizes[partition];
     // A threshold that the user gives is in Spark's measure.
     const int64_t measure = capacity.settings.skew_threshold_bytes ? size.bytes : WeightOf(size);
-    if (size.rows < 2 || measure <= threshold || !(exceeds(size.rows, median.rows) || exceeds(size.bytes, median.bytes))) continue;
-    const int64_t pieces = std::clamp<int64_t>(CeilDiv(WeightOf(size), target), 2, std::min(size.rows, kMostPieces));
+    if (size.rows < 2 || measure <= threshold ||
+        !(exceeds(size.rows, median.rows) || exceeds(size.bytes, median.bytes)))
+      continue;
+    const int64_t pieces =
+        std::clamp<int64_t>(CeilDiv(WeightOf(size), target), 2, std::min(size.rows, kMostPieces));
     skewed.push_back({partition, pieces,
-                      fmt::format("partition {} has {} against a median of {}", partition, DescribeSize(size), DescribeSize(median))});
+                      fmt::format("partition {} has {} against a median of {}", partition, DescribeSize(size),
+                                  DescribeSize(median))});
   }
   return skewed;
 }
@@ -132,11 +145,14 @@ std::vector<SkewedPartition> FindSkew(const Capacity& capacity, std::span<const 
 std::vector<SkewedPartition> FindOversized(const Capacity& capacity, std::span<const RowsAndBytes> sizes) {
   const int64_t advisory = std::max<int64_t>(AdvisoryBytes(capacity.settings), 1);
   std::vector<SkewedPartition> oversized;
-  for (uint32_t partition = 0; capacity.settings.adaptive && capacity.settings.skew_in_rebalance && partition < sizes.size(); ++partition) {
+  for (uint32_t partition = 0;
+       capacity.settings.adaptive && capacity.settings.skew_in_rebalance && partition < sizes.size();
+       ++partition) {
     const RowsAndBytes& size = sizes[partition];
     if (size.bytes <= advisory || size.rows < 2) continue;
     oversized.push_back({partition, std::min(CeilDiv(size.bytes, advisory), size.rows),
-                         fmt::format("partition {} has {}, above the advisory {}", partition, DescribeSize(size), FormatSize(advisory))});
+                         fmt::format("partition {} has {}, above the advisory {}", partition,
+                                     DescribeSize(size), FormatSize(advisory))});
   }
   return oversized;
 }
@@ -147,7 +163,8 @@ ReadPlan TaskPerPartition(size_t partitions) {
   return plan;
 }
 
-ReadPlan PlanReads(const Capacity& capacity, std::span<const RowsAndBytes> sizes, std::span<const SkewedPartition> alone) {
+ReadPlan PlanReads(const Capacity& capacity, std::span<const RowsAndBytes> sizes,
+                   std::span<const SkewedPartition> alone) {
   if (!capacity.coalesces()) return TaskPerPartition(sizes.size());
   const std::vector<bool> is_alone = FlagsOf(alone, sizes.size());
   const int64_t total = WeightOf(Sum(sizes));
@@ -156,7 +173,8 @@ ReadPlan PlanReads(const Capacity& capacity, std::span<const RowsAndBytes> sizes
   for (const SkewedPartition& skewed : alone) usual -= WeightOf(sizes[skewed.partition]);
   // Splits end at multiples of a power of two, so that those of two exchanges line up.
   const int64_t split_target = std::min({kCacheWeight, task_target, capacity.operator_memory / 4});
-  const size_t stride = std::bit_floor(static_cast<size_t>(std::max<int64_t>(split_target * std::ssize(sizes) / (usual + 1), 1)));
+  const size_t stride = std::bit_floor(
+      static_cast<size_t>(std::max<int64_t>(split_target * std::ssize(sizes) / (usual + 1), 1)));
 
   ReadPlan plan;
   std::vector<int64_t> weights = {0};
@@ -168,17 +186,19 @@ ReadPlan PlanReads(const Capacity& capacity, std::span<const RowsAndBytes> sizes
     split_is_alone.push_back(is_alone[end - 1]);
     if (end < sizes.size()) weights.push_back(0);
   }
-  plan.task_ends = PackRuns<int64_t>(weights, split_is_alone, task_target);
+  plan.task_ends = PackAround<int64_t>(weights, split_is_alone, task_target);
   plan.why = WhyMerged(sizes, plan.task_ends.size());
   return plan;
 }
 
-ReadPlan PlanVisibleReads(const Capacity& capacity, std::span<const RowsAndBytes> sizes, std::span<const SkewedPartition> alone) {
+ReadPlan PlanVisibleReads(const Capacity& capacity, std::span<const RowsAndBytes> sizes,
+                          std::span<const SkewedPartition> alone) {
   if (!capacity.coalesces()) return TaskPerPartition(sizes.size());
   std::vector<int64_t> bytes;
   bytes.reserve(sizes.size());
   for (const RowsAndBytes& size : sizes) bytes.push_back(std::max(size.bytes, size.rows));
-  ReadPlan plan{PackRuns<uint32_t>(bytes, FlagsOf(alone, sizes.size()), TaskTarget(capacity, Sum(sizes).bytes, 1))};
+  ReadPlan plan{
+      PackAround<uint32_t>(bytes, FlagsOf(alone, sizes.size()), TaskTarget(capacity, Sum(sizes).bytes, 1))};
   plan.why = WhyMerged(sizes, plan.split_ends.size());
   return plan;
 }
@@ -191,33 +211,39 @@ std::vector<PartitionPiece> CutPartition(std::span<const int64_t> rows_by_map, i
   int64_t map_start = 0;
   for (int64_t first = 0; first < total; first += step) {
     while (map_start + rows_by_map[map] <= first) map_start += rows_by_map[map++];
-    PartitionPiece& piece = cut.emplace_back(PartitionPiece{map, map, first - map_start, std::min(step, total - first)});
+    PartitionPiece& piece =
+        cut.emplace_back(PartitionPiece{map, map, first - map_start, std::min(step, total - first)});
     for (int64_t covered = 0; covered < piece.skip + piece.rows;) covered += rows_by_map[piece.end_map++];
   }
   if (cut.empty()) cut.emplace_back();
   return cut;
 }
 
-BroadcastChoice ChooseBroadcast(const Capacity& capacity, const RowsAndBytes& build, const RowsAndBytes& probe, SizeKind kind,
-                                bool hinted) {
+BroadcastChoice ChooseBroadcast(const Capacity& capacity, const RowsAndBytes& build,
+                                const RowsAndBytes& probe, SizeKind kind, bool hinted) {
   const Settings& settings = capacity.settings;
   const bool exact = kind == SizeKind::kExact;
-  const std::string size = fmt::format("{} {}", exact ? "turned out to have" : "is estimated at", DescribeSize(build));
+  const std::string size =
+      fmt::format("{} {}", exact ? "turned out to have" : "is estimated at", DescribeSize(build));
   if (hinted) return {true, kMostBroadcastBytes, "has a broadcast hint"};
   if (exact && !settings.adaptive) return {};
 
-  const std::optional<int64_t> threshold =
-      exact && settings.adaptive_broadcast_threshold ? settings.adaptive_broadcast_threshold : settings.broadcast_threshold;
+  const std::optional<int64_t> threshold = exact && settings.adaptive_broadcast_threshold
+                                               ? settings.adaptive_broadcast_threshold
+                                               : settings.broadcast_threshold;
   if (threshold) {
     if (*threshold < 0) return {};
     const int64_t most = std::min(*threshold, kMostBroadcastBytes);
     return {build.bytes <= most, settings.adaptive ? most : kMostBroadcastBytes,
             fmt::format("{}, within the broadcast threshold of {}", size, FormatSize(*threshold))};
   }
-  // One thread builds the table, which must not take longer than all of them would need to shuffle both sides.
-  const bool quick = build.rows <= std::max(kQuickBroadcastRows, 2 * (build.rows + probe.rows) / capacity.threads);
+  // One thread builds the table, which must not take longer than all of them would need to shuffle both
+  // sides.
+  const bool quick =
+      build.rows <= std::max(kQuickBroadcastRows, 2 * (build.rows + probe.rows) / capacity.threads);
   const int64_t most = std::min(capacity.free_shared_memory, kMostBroadcastBytes);
-  return {quick && build.bytes <= most, most, fmt::format("{}, within the {} free for it", size, FormatSize(most))};
+  return {quick && build.bytes <= most, most,
+          fmt::format("{}, within the {} free for it", size, FormatSize(most))};
 }
 
 }  // namespace croupier

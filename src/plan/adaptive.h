@@ -80,7 +80,7 @@ struct BroadcastChoice {
   std::string why;
 };
 enum class SizeKind { kEstimated, kExact };
-BroadcastChoice ChooseBroadcast(const Capacity& capacity, const RowsAndBytes& build, const RowsAndBytes& probe,
-                                SizeKind kind, bool hinted);
+BroadcastChoice ChooseBroadcast(const Capacity& capacity, const RowsAndBytes& build,
+                                const RowsAndBytes& probe, SizeKind kind, bool hinted);
 
 }  // namespace croupier

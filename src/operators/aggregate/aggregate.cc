@@ -25,15 +25,22 @@ constexpr int64_t kRowsPassedPerRowTried = 32;
 
 class Complete final : public SteppedStream {
  public:
-  Complete(StreamPtr input, AggregateSpecPtr spec, AggregateOutput output, int64_t memory, int round, TaskContext& task)
-      : input_(std::move(input)), spec_(std::move(spec)), output_(output), memory_(memory), round_(round), task_(task) {}
+  Complete(StreamPtr input, AggregateSpecPtr spec, AggregateOutput output, int64_t memory, int round,
+           TaskContext& task)
+      : input_(std::move(input)),
+        spec_(std::move(spec)),
+        output_(output),
+        memory_(memory),
+        round_(round),
+        task_(task) {}
 
  private:
   Result<StreamPtr> Step() override {
     if (input_ != nullptr) return ReadInput();
     if (spilled_ == nullptr || next_part_ == SpilledParts::kCount) return nullptr;
-    return std::make_unique<Complete>(spilled_->Read(next_part_++), std::make_shared<AggregateSpec>(spec_->Merging()),
-                                      output_, memory_, round_ + 1, task_);
+    return std::make_unique<Complete>(spilled_->Read(next_part_++),
+                                      std::make_shared<AggregateSpec>(spec_->Merging()), output_, memory_,
+                                      round_ + 1, task_);
   }
 
   Result<StreamPtr> ReadInput() {
@@ -48,7 +55,8 @@ class Complete final : public SteppedStream {
       if (table == nullptr) table = std::make_unique<GroupTable>(*spec_, keeps_keys);
       table->Add(*batch);
       batch = std::move(next);
-      const bool is_full = table->bytes() > TableBytes(memory_) && table->size() > 1 && round_ <= kMostSpillRounds;
+      const bool is_full =
+          table->bytes() > TableBytes(memory_) && table->size() > 1 && round_ <= kMostSpillRounds;
       if (batch ? is_full : spilled_ != nullptr) ARROW_RETURN_NOT_OK(Spill(std::exchange(table, nullptr)));
     }
     if (table == nullptr) table = std::make_unique<GroupTable>(*spec_);
@@ -56,7 +64,8 @@ class Complete final : public SteppedStream {
   }
 
   Status Spill(std::unique_ptr<GroupTable> table) {
-    if (spilled_ == nullptr) spilled_ = std::make_unique<SpilledParts>(spec_->StateSchema(), spec_->Merging().keys, round_, task_);
+    if (spilled_ == nullptr)
+      spilled_ = std::make_unique<SpilledParts>(spec_->StateSchema(), spec_->Merging().keys, round_, task_);
     return ForEachBatch(*GroupTable::Drain(std::move(table), AggregateOutput::kStates, task_.batch_bytes()),
                         [&](const Batch& states) { return spilled_->Add(states); });
   }
@@ -73,8 +82,13 @@ class Complete final : public SteppedStream {
 
 class Partial final : public SteppedStream {
  public:
-  Partial(StreamPtr input, AggregateSpecPtr spec, std::shared_ptr<StandDown> stand_down, int64_t memory, TaskContext& task)
-      : input_(std::move(input)), spec_(std::move(spec)), memory_(memory), task_(task), stand_down_(std::move(stand_down)) {}
+  Partial(StreamPtr input, AggregateSpecPtr spec, std::shared_ptr<StandDown> stand_down, int64_t memory,
+          TaskContext& task)
+      : input_(std::move(input)),
+        spec_(std::move(spec)),
+        memory_(memory),
+        task_(task),
+        stand_down_(std::move(stand_down)) {}
 
  private:
   Result<StreamPtr> Step() override {
@@ -125,7 +139,8 @@ SchemaPtr AggregateSpec::StateSchema() const {
   arrow::FieldVector fields;
   for (const TypePtr& type : key_types) fields.push_back(arrow::field("key", type));
   for (const Call& call : calls) {
-    for (const TypePtr& type : StateTypes(call)) fields.push_back(arrow::field(std::string(NameOf(call.function.kind)), type));
+    for (const TypePtr& type : StateTypes(call))
+      fields.push_back(arrow::field(std::string(NameOf(call.function.kind)), type));
   }
   return arrow::schema(std::move(fields));
 }
@@ -147,7 +162,8 @@ StreamPtr AggregateStream(StreamPtr input, AggregateSpecPtr spec, AggregateOutpu
   return std::make_unique<Complete>(std::move(input), std::move(spec), output, memory, 1, task);
 }
 
-StreamPtr PartialAggregateStream(StreamPtr input, AggregateSpecPtr spec, std::shared_ptr<StandDown> stand_down, int64_t memory, TaskContext& task) {
+StreamPtr PartialAggregateStream(StreamPtr input, AggregateSpecPtr spec,
+                                 std::shared_ptr<StandDown> stand_down, int64_t memory, TaskContext& task) {
   return std::make_unique<Partial>(std::move(input), std::move(spec), std::move(stand_down), memory, task);
 }
 

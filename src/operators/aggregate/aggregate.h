@@ -47,7 +47,7 @@ struct StandDown {
 
 // Gives states, and may give a group more than once: it hands on what it has instead of spilling. Where
 // grouping does not reduce the rows it stands down for a while, and makes a state of each row.
-StreamPtr PartialAggregateStream(StreamPtr input, AggregateSpecPtr spec, std::shared_ptr<StandDown> stand_down,
-                                 int64_t memory, TaskContext& task);
+StreamPtr PartialAggregateStream(StreamPtr input, AggregateSpecPtr spec,
+                                 std::shared_ptr<StandDown> stand_down, int64_t memory, TaskContext& task);
 
 }  // namespace croupier

@@ -12,11 +12,13 @@ namespace {
 
 class Collect final : public Accumulator {
  public:
-  Collect(AggregateKind kind, TypePtr type) : is_set_(kind == AggregateKind::kCollectSet), values_(std::move(type)) {}
+  Collect(AggregateKind kind, TypePtr type)
+      : is_set_(kind == AggregateKind::kCollectSet), values_(std::move(type)) {}
 
   std::vector<TypePtr> state_types() const override { return {arrow::list(values_.type())}; }
   int64_t bytes() const override {
-    return last_.capacity_bytes() + links_.capacity_bytes() + values_.bytes() + distinct_.bytes() + members_.bytes();
+    return last_.capacity_bytes() + links_.capacity_bytes() + values_.bytes() + distinct_.bytes() +
+           members_.bytes();
   }
   void Grow(uint32_t groups) override { GrowStates(last_, groups, kNullRow); }
 
@@ -62,7 +64,9 @@ class Collect final : public Accumulator {
     }
   }
 
-  Result<std::vector<Column>> States(uint32_t first, uint32_t count) override { return std::vector{Lists(first, count)}; }
+  Result<std::vector<Column>> States(uint32_t first, uint32_t count) override {
+    return std::vector{Lists(first, count)};
+  }
   Result<Column> Results(uint32_t first, uint32_t count) override { return Lists(first, count); }
 
  private:
@@ -84,8 +88,10 @@ class Collect final : public Accumulator {
     const RowNumbers values = distinct_.Insert({count, {offered}});
     if (distinct_.size() > values_.size()) values_.Append(offered, FirstRows(values, values_.size()));
     const uint32_t known = members_.size();
-    const Column pairs = ColumnOf(arrow::uint64(), count, nullptr, [&](size_t i) { return uint64_t{owners[i]} << 32 | values[i]; });
-    for (const uint32_t i : FirstRows(members_.Insert({count, {pairs}}), known)) Link(last_[owners[i]], values[i]);
+    const Column pairs = ColumnOf(arrow::uint64(), count, nullptr,
+                                  [&](size_t i) { return uint64_t{owners[i]} << 32 | values[i]; });
+    for (const uint32_t i : FirstRows(members_.Insert({count, {pairs}}), known))
+      Link(last_[owners[i]], values[i]);
   }
 
   void Link(uint32_t& last, uint32_t value) {
@@ -97,7 +103,8 @@ class Collect final : public Accumulator {
   // Appends the values of the list that ends at `last`, in order.
   void List(uint32_t last, RowNumbers& values) const {
     const size_t start = values.size();
-    for (uint32_t link = last; link != kNullRow; link = links_[link].previous) values.push_back(links_[link].value);
+    for (uint32_t link = last; link != kNullRow; link = links_[link].previous)
+      values.push_back(links_[link].value);
     std::reverse(values.begin() + start, values.end());
   }
 
@@ -123,6 +130,8 @@ class Collect final : public Accumulator {
 
 }  // namespace
 
-AccumulatorPtr MakeCollect(AggregateKind kind, TypePtr type) { return std::make_unique<Collect>(kind, std::move(type)); }
+AccumulatorPtr MakeCollect(AggregateKind kind, TypePtr type) {
+  return std::make_unique<Collect>(kind, std::move(type));
+}
 
 }  // namespace croupier

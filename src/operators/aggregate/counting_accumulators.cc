@@ -37,20 +37,22 @@ class Count final : public Accumulator {
 
   void Merge(Columns states, Groups groups) override {
     const Column column = Decode(states[0]);
-    ForEachValid(*column, [counts = counts_.data(), values = column->GetValues<int64_t>(1), groups](int64_t row) {
-      counts[groups[row]] += values[row];
-    });
+    ForEachValid(*column, [counts = counts_.data(), values = column->GetValues<int64_t>(1),
+                           groups](int64_t row) { counts[groups[row]] += values[row]; });
   }
 
   void Combine(std::span<const Combination> combinations) override {
     for (const auto [to, earlier, later] : combinations) counts_[to] = counts_[earlier] + counts_[later];
   }
 
-  Result<std::vector<Column>> States(uint32_t first, uint32_t count) override { return std::vector{Counts(first, count)}; }
+  Result<std::vector<Column>> States(uint32_t first, uint32_t count) override {
+    return std::vector{Counts(first, count)};
+  }
   Result<Column> Results(uint32_t first, uint32_t count) override { return Counts(first, count); }
 
   Column Counts(uint32_t first, uint32_t count) const {
-    return ColumnOf(arrow::int64(), count, nullptr, [counts = counts_.data() + first](size_t i) { return counts[i]; });
+    return ColumnOf(arrow::int64(), count, nullptr,
+                    [counts = counts_.data() + first](size_t i) { return counts[i]; });
   }
 
  private:
@@ -60,7 +62,9 @@ class Count final : public Accumulator {
 class Average final : public Accumulator {
  public:
   Average(const TypePtr& argument, TypePtr result)
-      : sum_(MakeSum(argument, IsDecimal(*argument) ? DecimalType(kMaxDecimalDigits, DigitsOf(*argument).scale) : argument)),
+      : sum_(MakeSum(argument, IsDecimal(*argument)
+                                   ? DecimalType(kMaxDecimalDigits, DigitsOf(*argument).scale)
+                                   : argument)),
         result_(std::move(result)) {}
 
   std::vector<TypePtr> state_types() const override { return {sum_->state_types()[0], arrow::int64()}; }
@@ -98,8 +102,8 @@ class Average final : public Accumulator {
                         return sum[i] / static_cast<double>(rows[i]);
                       });
     }
-    ARROW_ASSIGN_OR_RAISE(ExprPtr quotient,
-                          DivideToDecimal(Expr::ColumnRef(0, sums->type), Expr::ColumnRef(1, counts->type), result_));
+    ARROW_ASSIGN_OR_RAISE(ExprPtr quotient, DivideToDecimal(Expr::ColumnRef(0, sums->type),
+                                                            Expr::ColumnRef(1, counts->type), result_));
     ARROW_ASSIGN_OR_RAISE(const auto evaluator, Evaluator::Make({std::move(quotient)}, {}));
     ARROW_ASSIGN_OR_RAISE(const Batch averages, evaluator->Project({count, {sums, counts}}));
     return averages.columns[0];
@@ -118,7 +122,9 @@ class Variance final : public Accumulator {
       : sample_(kind == AggregateKind::kStddevSamp || kind == AggregateKind::kVarSamp),
         root_(kind == AggregateKind::kStddevSamp || kind == AggregateKind::kStddevPop) {}
 
-  std::vector<TypePtr> state_types() const override { return {arrow::float64(), arrow::float64(), arrow::float64()}; }
+  std::vector<TypePtr> state_types() const override {
+    return {arrow::float64(), arrow::float64(), arrow::float64()};
+  }
   int64_t bytes() const override { return states_.capacity_bytes(); }
   void Grow(uint32_t groups) override { GrowStates(states_, groups, Moments{}); }
 
@@ -142,23 +148,26 @@ class Variance final : public Accumulator {
   }
 
   void Combine(std::span<const Combination> combinations) override {
-    for (const auto [to, earlier, later] : combinations) states_[to] = Merged(states_[earlier], states_[later]);
+    for (const auto [to, earlier, later] : combinations)
+      states_[to] = Merged(states_[earlier], states_[later]);
   }
 
   Result<std::vector<Column>> States(uint32_t first, uint32_t count) override {
     std::vector<Column> columns;
     for (const auto field : {&Moments::rows, &Moments::mean, &Moments::squares}) {
-      columns.push_back(ColumnOf(arrow::float64(), count, nullptr, [&](size_t i) { return states_[first + i].*field; }));
+      columns.push_back(
+          ColumnOf(arrow::float64(), count, nullptr, [&](size_t i) { return states_[first + i].*field; }));
     }
     return columns;
   }
 
   Result<Column> Results(uint32_t first, uint32_t count) override {
     const auto divisor = [&](size_t i) { return states_[first + i].rows - (sample_ ? 1 : 0); };
-    return ColumnOf(arrow::float64(), count, BitmapOf(count, [&](size_t i) { return divisor(i) > 0; }), [&](size_t i) {
-      const double variance = states_[first + i].squares / divisor(i);
-      return root_ ? std::sqrt(variance) : variance;
-    });
+    return ColumnOf(arrow::float64(), count, BitmapOf(count, [&](size_t i) { return divisor(i) > 0; }),
+                    [&](size_t i) {
+                      const double variance = states_[first + i].squares / divisor(i);
+                      return root_ ? std::sqrt(variance) : variance;
+                    });
   }
 
  private:

@@ -98,7 +98,9 @@ class Fold : public Accumulator {
     return std::vector{std::move(states)};
   }
 
-  Result<Column> Results(uint32_t first, uint32_t count) override { return Output<State>(state_type_, first, count); }
+  Result<Column> Results(uint32_t first, uint32_t count) override {
+    return Output<State>(state_type_, first, count);
+  }
 
  protected:
   static Status Overflow(const arrow::DataType& type) {

@@ -26,7 +26,8 @@ class GroupTable::Drainer final : public SteppedStream {
     table_->ids_ = {};
     int64_t bytes = table_->key_bytes_.total();
     for (const AccumulatorPtr& accumulator : table_->accumulators_) bytes += accumulator->bytes();
-    batch_rows_ = std::clamp<int64_t>(2 * batch_bytes / (bytes / std::max(table_->size_, 1U) + 1), 1, kBatchRows);
+    batch_rows_ =
+        std::clamp<int64_t>(2 * batch_bytes / (bytes / std::max(table_->size_, 1U) + 1), 1, kBatchRows);
   }
 
  private:
@@ -76,7 +77,8 @@ class GroupTable::Drainer final : public SteppedStream {
 };
 
 GroupTable::GroupTable(const AggregateSpec& spec, bool keeps_keys) : spec_(spec), keeps_keys_(keeps_keys) {
-  for (const AggregateSpec::Call& call : spec.calls) accumulators_.push_back(MakeAccumulator(call.function, call.argument_types));
+  for (const AggregateSpec::Call& call : spec.calls)
+    accumulators_.push_back(MakeAccumulator(call.function, call.argument_types));
   if (!spec.keys.empty()) return;
   size_ = 1;
   keys_.push_back({1, {}});
@@ -102,7 +104,8 @@ void GroupTable::AddUngrouped(const Batch& batch) {
 void GroupTable::KeepKeys(Batch keys) {
   // A few keys should not keep a large dictionary alive.
   for (Column& column : keys.columns) {
-    if (IsEncoded(*column) && column->dictionary->length > 16 * column->length + 1024) column = Decode(column);
+    if (IsEncoded(*column) && column->dictionary->length > 16 * column->length + 1024)
+      column = Decode(column);
   }
   key_bytes_.Add(keys);
   keys_.push_back(std::move(keys));

@@ -33,13 +33,16 @@ class Pick final : public Accumulator {
   int64_t bytes() const override { return states_.capacity_bytes() + values_.bytes() + key_bytes_; }
   void Grow(uint32_t groups) override { GrowStates(states_, groups, State{}); }
 
-  void Add(Columns arguments, Groups groups) override { Offer(arguments[0], takes_nulls_ ? nullptr : arguments[0], groups); }
+  void Add(Columns arguments, Groups groups) override {
+    Offer(arguments[0], takes_nulls_ ? nullptr : arguments[0], groups);
+  }
   void Merge(Columns states, Groups groups) override { Offer(states[0], states.back(), groups); }
 
   void Combine(std::span<const Combination> combinations) override {
     for (const auto [to, earlier, later] : combinations) {
       const State& other = states_[later];
-      states_[to] = other.value != kNullRow && Replaces(other.key(), states_[earlier]) ? other : states_[earlier];
+      states_[to] =
+          other.value != kNullRow && Replaces(other.key(), states_[earlier]) ? other : states_[earlier];
     }
   }
 
@@ -112,7 +115,8 @@ class Pick final : public Accumulator {
   }
 
   void DropReplacedValues() {
-    const RowNumbers picked = RowsWhere(std::ssize(states_), [&](uint32_t group) { return states_[group].value != kNullRow; });
+    const RowNumbers picked =
+        RowsWhere(std::ssize(states_), [&](uint32_t group) { return states_[group].value != kNullRow; });
     RowNumbers numbers(picked.size());
     for (size_t i = 0; i < picked.size(); ++i) numbers[i] = states_[picked[i]].value;
     keys_.clear();

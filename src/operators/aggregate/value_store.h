@@ -29,7 +29,8 @@ class ValueStore {
 
   // kNullRow gives a null. The columns that Append returned are no longer kept.
   Column Read(std::span<const uint32_t> numbers) {
-    if (parts_.size() != 1) parts_ = {JoinBatches(std::move(parts_), arrow::Schema({arrow::field("", type_)}))};
+    if (parts_.size() != 1)
+      parts_ = {JoinBatches(std::move(parts_), arrow::Schema({arrow::field("", type_)}))};
     return GatherOrNull(parts_[0].columns[0], numbers);
   }
 

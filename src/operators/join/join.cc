@@ -23,7 +23,11 @@ struct TableJoinOptions {
 class TableJoin final : public SteppedStream {
  public:
   TableJoin(StreamPtr probe, StreamPtr build, JoinSpecPtr spec, TableJoinOptions options, TaskContext& task)
-      : probe_(std::move(probe)), build_(std::move(build)), spec_(std::move(spec)), options_(options), task_(task) {}
+      : probe_(std::move(probe)),
+        build_(std::move(build)),
+        spec_(std::move(spec)),
+        options_(options),
+        task_(task) {}
 
  private:
   Result<StreamPtr> Step() override {
@@ -35,7 +39,8 @@ class TableJoin final : public SteppedStream {
     const bool is_last = build_ == nullptr;
     if (!is_last && options_.spill_round > 0) return Divide(std::move(block));
     if (!is_last && probe_file_ == nullptr) ARROW_RETURN_NOT_OK(ParkProbeSide());
-    table_ = std::make_shared<JoinTable>(*spec_, JoinBatches(std::move(block), *spec_->build.schema), options_.search);
+    table_ = std::make_shared<JoinTable>(*spec_, JoinBatches(std::move(block), *spec_->build.schema),
+                                         options_.search);
     if (probe_file_ == nullptr) return ProbeStream(std::move(probe_), spec_, table_, task_);
     passes_.is_last = is_last;
     return ProbeStream(probe_file_->Stream(parked_probe_), spec_, table_, task_, &passes_);
@@ -56,7 +61,8 @@ class TableJoin final : public SteppedStream {
         return block;
       }
       // Joining the batches may decode them, and holds one column twice.
-      bytes += std::max(held.Add(*read_ahead_), DecodedBytes(*read_ahead_)) * 2 + read_ahead_->num_rows * JoinTable::kBuildBytesPerRow;
+      bytes += std::max(held.Add(*read_ahead_), DecodedBytes(*read_ahead_)) * 2 +
+               read_ahead_->num_rows * JoinTable::kBuildBytesPerRow;
       if (!block.empty() && bytes > std::min(options_.memory, 2 * kMostTableBytes)) return block;
       block.push_back(*std::exchange(read_ahead_, std::nullopt));
     }
@@ -64,14 +70,17 @@ class TableJoin final : public SteppedStream {
 
   Status ParkProbeSide() {
     probe_file_ = std::make_unique<SpillFile>(spec_->probe.schema, task_);
-    return ForEachBatch(*std::exchange(probe_, nullptr),
-                        [&](const Batch& batch) { return probe_file_->Write(batch).Value(&parked_probe_.emplace_back()); });
+    return ForEachBatch(*std::exchange(probe_, nullptr), [&](const Batch& batch) {
+      return probe_file_->Write(batch).Value(&parked_probe_.emplace_back());
+    });
   }
 
   Result<StreamPtr> Divide(std::vector<Batch> block) {
     block.push_back(*std::exchange(read_ahead_, std::nullopt));
-    build_parts_ = std::make_unique<SpilledParts>(spec_->build.schema, spec_->build.keys, options_.spill_round, task_);
-    probe_parts_ = std::make_unique<SpilledParts>(spec_->probe.schema, spec_->probe.keys, options_.spill_round, task_);
+    build_parts_ =
+        std::make_unique<SpilledParts>(spec_->build.schema, spec_->build.keys, options_.spill_round, task_);
+    probe_parts_ =
+        std::make_unique<SpilledParts>(spec_->probe.schema, spec_->probe.keys, options_.spill_round, task_);
     const auto add_to = [](SpilledParts& parts, StreamPtr rows) {
       return ForEachBatch(*rows, [&](const Batch& batch) { return parts.Add(batch); });
     };
@@ -91,7 +100,8 @@ class TableJoin final : public SteppedStream {
     TableJoinOptions options = options_;
     options.spill_round = build.size(part).rows > rows * 0.9 ? 0 : options_.spill_round + 1;
     return std::make_unique<TableJoin>(probe.Read(part), build.Read(part),
-                                       swaps ? std::make_shared<JoinSpec>(spec_->Swapped()) : spec_, options, task_);
+                                       swaps ? std::make_shared<JoinSpec>(spec_->Swapped()) : spec_, options,
+                                       task_);
   }
 
   StreamPtr probe_;
@@ -116,7 +126,8 @@ class TableJoin final : public SteppedStream {
 // Hands out a sorted stream in ranges of keys.
 class SortedCursor {
  public:
-  SortedCursor(StreamPtr input, std::span<const int> keys) : input_(std::move(input)), keys_(AscendingKeys(keys)) {}
+  SortedCursor(StreamPtr input, std::span<const int> keys)
+      : input_(std::move(input)), keys_(AscendingKeys(keys)) {}
 
   // The last key of the batch in hand; empty at the end.
   Result<std::optional<std::string>> LastKeyInHand() {
@@ -126,12 +137,15 @@ class SortedCursor {
   }
 
   // The rows up to and including `bound`, or all that are left. The stream borrows this cursor.
-  StreamPtr UpTo(std::optional<std::string> bound) { return std::make_unique<Range>(*this, std::move(bound)); }
+  StreamPtr UpTo(std::optional<std::string> bound) {
+    return std::make_unique<Range>(*this, std::move(bound));
+  }
 
  private:
   class Range final : public BatchStream {
    public:
-    Range(SortedCursor& cursor, std::optional<std::string> bound) : cursor_(cursor), bound_(std::move(bound)) {}
+    Range(SortedCursor& cursor, std::optional<std::string> bound)
+        : cursor_(cursor), bound_(std::move(bound)) {}
     Result<std::optional<Batch>> Next() override { return cursor_.Take(bound_); }
 
    private:
@@ -153,7 +167,7 @@ class SortedCursor {
     int64_t end = batch_.num_rows;
     for (int64_t within = next_; bound && within < end;) {
       const int64_t middle = (within + end) / 2;
-      ByteValues(*encoded_)[middle] <= *bound ? within = middle + 1 : end = middle;
+      ByteValues(*encoded_)[middle] <= * bound ? within = middle + 1 : end = middle;
     }
     if (end == next_) return std::nullopt;
     const int64_t first = std::exchange(next_, end);
@@ -170,7 +184,11 @@ class SortedCursor {
 class MergeJoin final : public SteppedStream {
  public:
   MergeJoin(StreamPtr probe, StreamPtr build, JoinSpecPtr spec, int64_t memory, TaskContext& task)
-      : probe_(std::move(probe), spec->probe.keys), build_(std::move(build), spec->build.keys), spec_(std::move(spec)), memory_(memory), task_(task) {}
+      : probe_(std::move(probe), spec->probe.keys),
+        build_(std::move(build), spec->build.keys),
+        spec_(std::move(spec)),
+        memory_(memory),
+        task_(task) {}
 
  private:
   Result<StreamPtr> Step() override {
@@ -191,12 +209,14 @@ class MergeJoin final : public SteppedStream {
 
 }  // namespace
 
-StreamPtr HashJoinStream(StreamPtr probe, StreamPtr build, JoinSpecPtr spec, int64_t memory, TaskContext& task) {
+StreamPtr HashJoinStream(StreamPtr probe, StreamPtr build, JoinSpecPtr spec, int64_t memory,
+                         TaskContext& task) {
   const TableJoinOptions options{memory, KeySearch::kHash, spec->build.keys.empty() ? 0 : 1};
   return std::make_unique<TableJoin>(std::move(probe), std::move(build), std::move(spec), options, task);
 }
 
-StreamPtr MergeJoinStream(StreamPtr probe, StreamPtr build, JoinSpecPtr spec, int64_t memory, TaskContext& task) {
+StreamPtr MergeJoinStream(StreamPtr probe, StreamPtr build, JoinSpecPtr spec, int64_t memory,
+                          TaskContext& task) {
   return std::make_unique<MergeJoin>(std::move(probe), std::move(build), std::move(spec), memory, task);
 }
 

@@ -8,9 +8,11 @@ namespace {
 Batch UsedColumns(const JoinSpec& spec, const Batch& rows) {
   std::vector<int> used = ReferencedColumns(spec.conditions);
   used.insert(used.end(), spec.output.begin(), spec.output.end());
-  Batch kept{rows.num_rows, std::vector(rows.columns.size(), MakeColumn(arrow::null(), rows.num_rows, {nullptr}))};
+  Batch kept{rows.num_rows,
+             std::vector(rows.columns.size(), MakeColumn(arrow::null(), rows.num_rows, {nullptr}))};
   for (const int column : used) {
-    if (column >= spec.probe_width()) kept.columns[column - spec.probe_width()] = rows.columns[column - spec.probe_width()];
+    if (column >= spec.probe_width())
+      kept.columns[column - spec.probe_width()] = rows.columns[column - spec.probe_width()];
   }
   return kept;
 }
@@ -34,8 +36,8 @@ JoinTable::JoinTable(const JoinSpec& spec, const Batch& rows, KeySearch search)
 }
 
 int64_t JoinTable::bytes() const {
-  return HeldBytes().Add(rows_) + index_->bytes() + by_key_.starts.capacity_bytes() + by_key_.rows.capacity_bytes() +
-         marks_.capacity_bytes() + (widths_.even() ? 0 : 4 * rows_.num_rows);
+  return HeldBytes().Add(rows_) + index_->bytes() + by_key_.starts.capacity_bytes() +
+         by_key_.rows.capacity_bytes() + marks_.capacity_bytes() + (widths_.even() ? 0 : 4 * rows_.num_rows);
 }
 
 RowNumbers JoinTable::Find(const Batch& keys) const {
@@ -45,7 +47,8 @@ RowNumbers JoinTable::Find(const Batch& keys) const {
     if (null_safe_[index] || column.GetNullCount() == 0) continue;
     if (column.GetNullCount() == column.length) return {ids.size(), kNullRow};
     const Validity valid(column);
-    for (uint32_t row = 0; row < ids.size(); ++row) ids[row] |= uint32_t{GetBit(valid.bits, valid.offset + row)} - 1;
+    for (uint32_t row = 0; row < ids.size(); ++row)
+      ids[row] |= uint32_t{GetBit(valid.bits, valid.offset + row)} - 1;
   }
   return ids;
 }

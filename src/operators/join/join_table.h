@@ -33,7 +33,9 @@ class JoinTable {
   RowNumbers Find(const Batch& keys) const;
   // Whether each key has exactly one row.
   bool is_unique() const { return by_key_.starts.empty(); }
-  std::span<const uint32_t> RowsOf(uint32_t id) const { return is_unique() ? std::span(&by_key_.rows[id], 1) : by_key_.of(id); }
+  std::span<const uint32_t> RowsOf(uint32_t id) const {
+    return is_unique() ? std::span(&by_key_.rows[id], 1) : by_key_.of(id);
+  }
   // Replaces each id but kNullRow by its row. REQUIRES: is_unique()
   void IdsToRows(std::span<uint32_t> ids) const;
 

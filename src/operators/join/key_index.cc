@@ -48,7 +48,8 @@ inline uint32_t CountBits(uint32_t bits) {
 template <typename T>
 class BitmapIndex final : public KeyIndex {
  public:
-  BitmapIndex(const arrow::ArrayData& keys, T least, uint64_t span) : least_(least), beyond_(span + 1), words_(span / 32 + 2, {}) {
+  BitmapIndex(const arrow::ArrayData& keys, T least, uint64_t span)
+      : least_(least), beyond_(span + 1), words_(span / 32 + 2, {}) {
     const T* values = keys.GetValues<T>(1);
     const Validity valid(keys);
     Word* words = words_.data();
@@ -84,7 +85,9 @@ class BitmapIndex final : public KeyIndex {
   };
 
   // All values outside the keys' range share a place that is never set.
-  uint64_t PlaceOf(T value) const { return std::min(static_cast<uint64_t>(value) - static_cast<uint64_t>(least_), beyond_); }
+  uint64_t PlaceOf(T value) const {
+    return std::min(static_cast<uint64_t>(value) - static_cast<uint64_t>(least_), beyond_);
+  }
 
   const T least_;
   const uint64_t beyond_;
@@ -157,16 +160,21 @@ IndexedKeys Built(const Batch& keys) {
 IndexedKeys IndexKeys(const Batch& keys, bool null_safe) {
   if (keys.columns.size() != 1 || keys.num_rows == 0 || null_safe) return Built<HashIndex>(keys);
   const arrow::DataType& type = *ValueType(*keys.columns[0]);
-  if (!HasOrderWords(type) || arrow::is_floating(type.id()) || type.byte_width() < 4) return Built<HashIndex>(keys);
+  if (!HasOrderWords(type) || arrow::is_floating(type.id()) || type.byte_width() < 4)
+    return Built<HashIndex>(keys);
   const Column column = Decode(keys.columns[0]);
-  std::unique_ptr<KeyIndex> bitmap = type.byte_width() == 4 ? TryBitmap<int32_t>(column) : TryBitmap<int64_t>(column);
+  std::unique_ptr<KeyIndex> bitmap =
+      type.byte_width() == 4 ? TryBitmap<int32_t>(column) : TryBitmap<int64_t>(column);
   if (bitmap == nullptr) return Built<HashIndex>(keys);
   RowNumbers ids = bitmap->Find({keys.num_rows, {column}});
   const Validity valid(*column);
-  for (uint32_t row = 0; !valid.all_valid() && row < ids.size(); ++row) ids[row] = valid[row] ? ids[row] : kNullRow;
+  for (uint32_t row = 0; !valid.all_valid() && row < ids.size(); ++row)
+    ids[row] = valid[row] ? ids[row] : kNullRow;
   return {std::move(bitmap), std::move(ids)};
 }
 
-IndexedKeys IndexSortedKeys(const Batch& keys) { return keys.num_rows == 0 ? Built<HashIndex>(keys) : Built<SortedIndex>(keys); }
+IndexedKeys IndexSortedKeys(const Batch& keys) {
+  return keys.num_rows == 0 ? Built<HashIndex>(keys) : Built<SortedIndex>(keys);
+}
 
 }  // namespace croupier

@@ -9,16 +9,20 @@ namespace {
 
 // Takes each of the join's output columns from its side.
 template <typename FromProbe, typename FromBuild>
-Batch JoinOutput(const JoinSpec& spec, std::span<const int> columns, size_t rows, FromProbe from_probe, FromBuild from_build) {
+Batch JoinOutput(const JoinSpec& spec, std::span<const int> columns, size_t rows, FromProbe from_probe,
+                 FromBuild from_build) {
   Batch output{static_cast<int64_t>(rows), {}};
   for (const int column : columns) {
-    output.columns.push_back(column < spec.probe_width() ? from_probe(column) : from_build(column - spec.probe_width()));
+    output.columns.push_back(column < spec.probe_width() ? from_probe(column)
+                                                         : from_build(column - spec.probe_width()));
   }
   return output;
 }
 
 auto NullsOf(const JoinSide& side, size_t rows) {
-  return [&side, rows](int column) { return MakeNullColumn(side.schema->field(column)->type(), static_cast<int64_t>(rows)); };
+  return [&side, rows](int column) {
+    return MakeNullColumn(side.schema->field(column)->type(), static_cast<int64_t>(rows));
+  };
 }
 
 // REQUIRES: `rows` ascend strictly.
@@ -31,7 +35,12 @@ auto KeptOf(const Batch& batch, std::span<const uint32_t> rows) {
 class Probe final : public SteppedStream {
  public:
   Probe(StreamPtr input, JoinSpecPtr spec, JoinTablePtr table, TaskContext& task, ProbePasses* passes)
-      : input_(std::move(input)), owned_spec_(std::move(spec)), spec_(*owned_spec_), table_(std::move(table)), task_(task), passes_(passes) {}
+      : input_(std::move(input)),
+        owned_spec_(std::move(spec)),
+        spec_(*owned_spec_),
+        table_(std::move(table)),
+        task_(task),
+        passes_(passes) {}
 
   Status PrepareConditions() {
     if (spec_.conditions.empty()) return Status::OK();
@@ -52,7 +61,8 @@ class Probe final : public SteppedStream {
     ARROW_RETURN_NOT_OK(task_.job.CheckCancelled());
     if (next_waiting_ < waiting_.size() || StartNextRound()) return NextPairs();
     if (batch_.num_rows > 0) return Rows(TakeLoneRows());
-    if (table_->num_keys() == 0 && spec_.probe.lone != LoneRows::kUnmatched && passes_ == nullptr) return nullptr;
+    if (table_->num_keys() == 0 && spec_.probe.lone != LoneRows::kUnmatched && passes_ == nullptr)
+      return nullptr;
     ARROW_ASSIGN_OR_RAISE(std::optional<Batch> batch, input_->Next());
     if (!batch) return nullptr;
     return Start(std::move(*batch));
@@ -61,8 +71,10 @@ class Probe final : public SteppedStream {
   StreamPtr Start(Batch batch) {
     ids_ = table_->Find(batch.Select(spec_.probe.keys));
     const uint32_t* ids = ids_.data();
-    const bool one_to_one = table_->is_unique() && table_->widths().most() * batch.num_rows <= 2 * task_.batch_bytes();
-    if (one_to_one && conditions_ == nullptr && spec_.outputs_pairs && spec_.probe.lone == LoneRows::kUnmatched && passes_ == nullptr) {
+    const bool one_to_one =
+        table_->is_unique() && table_->widths().most() * batch.num_rows <= 2 * task_.batch_bytes();
+    if (one_to_one && conditions_ == nullptr && spec_.outputs_pairs &&
+        spec_.probe.lone == LoneRows::kUnmatched && passes_ == nullptr) {
       MarkKeys();
       table_->IdsToRows(ids_);
       return Rows(JoinOutput(
@@ -73,7 +85,8 @@ class Probe final : public SteppedStream {
     widths_.reset();
     if (spec_.probe.lone != LoneRows::kNone) {
       matched_.resize(ids_.size());
-      for (size_t row = 0; row < ids_.size(); ++row) matched_[row] = conditions_ == nullptr && ids[row] != kNullRow;
+      for (size_t row = 0; row < ids_.size(); ++row)
+        matched_[row] = conditions_ == nullptr && ids[row] != kNullRow;
     }
     if (conditions_ == nullptr) MarkKeys();
     if (conditions_ == nullptr && !spec_.outputs_pairs) return NoRows();
@@ -100,8 +113,12 @@ class Probe final : public SteppedStream {
   }
 
   bool StartNextRound() {
-    const auto is_settled = [&](uint32_t row) { return matched_[row] || table_->RowsOf(ids_[row]).size() <= round_end_; };
-    waiting_.resize(stops_at_first_match() ? std::remove_if(waiting_.begin(), waiting_.end(), is_settled) - waiting_.begin() : 0);
+    const auto is_settled = [&](uint32_t row) {
+      return matched_[row] || table_->RowsOf(ids_[row]).size() <= round_end_;
+    };
+    waiting_.resize(stops_at_first_match()
+                        ? std::remove_if(waiting_.begin(), waiting_.end(), is_settled) - waiting_.begin()
+                        : 0);
     next_waiting_ = 0;
     round_begin_ = next_candidate_ = round_end_;
     round_end_ *= 4;
@@ -165,7 +182,9 @@ class Probe final : public SteppedStream {
     const bool all_in_order = one_to_one_ && std::ssize(probe_rows_) == batch_.num_rows;
     return JoinOutput(
         spec_, columns, probe_rows_.size(),
-        [&](int column) { return all_in_order ? batch_.columns[column] : Gather(batch_.columns[column], probe_rows_); },
+        [&](int column) {
+          return all_in_order ? batch_.columns[column] : Gather(batch_.columns[column], probe_rows_);
+        },
         [&](int column) { return Gather(table_->rows().columns[column], build_rows_); });
   }
 
@@ -185,7 +204,8 @@ class Probe final : public SteppedStream {
     const bool wanted = spec_.probe.lone == LoneRows::kMatched;
     const RowNumbers rows = RowsWhere(batch.num_rows, [&](uint32_t row) { return matched_[row] == wanted; });
     if (rows.empty()) return {};
-    return JoinOutput(spec_, spec_.output, rows.size(), KeptOf(batch, rows), NullsOf(spec_.build, rows.size()));
+    return JoinOutput(spec_, spec_.output, rows.size(), KeptOf(batch, rows),
+                      NullsOf(spec_.build, rows.size()));
   }
 
   const StreamPtr input_;
@@ -216,7 +236,8 @@ class Probe final : public SteppedStream {
 
 }  // namespace
 
-Result<StreamPtr> ProbeStream(StreamPtr input, JoinSpecPtr spec, JoinTablePtr table, TaskContext& task, ProbePasses* passes) {
+Result<StreamPtr> ProbeStream(StreamPtr input, JoinSpecPtr spec, JoinTablePtr table, TaskContext& task,
+                              ProbePasses* passes) {
   auto probe = std::make_unique<Probe>(std::move(input), std::move(spec), std::move(table), task, passes);
   ARROW_RETURN_NOT_OK(probe->PrepareConditions());
   return probe;
@@ -225,20 +246,23 @@ Result<StreamPtr> ProbeStream(StreamPtr input, JoinSpecPtr spec, JoinTablePtr ta
 StreamPtr LoneBuildRows(JoinSpecPtr spec, JoinTablePtr table, const TaskContext& task) {
   const int64_t total = spec->build.lone == LoneRows::kNone ? 0 : table->rows().num_rows;
   const int64_t step = std::clamp<int64_t>(task.batch_bytes() / table->widths().most(), 1, kBatchRows);
-  return ChainStreams(CeilDiv(total, step), [=, spec = std::move(spec), table = std::move(table)](int64_t index) {
-    const int64_t first = index * step;
-    const Batch slice = table->rows().Slice(first, std::min(step, total - first));
-    const bool wanted = spec->build.lone == LoneRows::kMatched;
-    const RowNumbers rows = RowsWhere(slice.num_rows, [&](uint32_t row) { return table->IsMarked(first + row) == wanted; });
-    if (rows.empty()) return StreamOf({});
-    return StreamOf({JoinOutput(*spec, spec->output, rows.size(), NullsOf(spec->probe, rows.size()),
-                                [&](int column) { return Gather(slice.columns[column], rows); })});
-  });
+  return ChainStreams(
+      CeilDiv(total, step), [=, spec = std::move(spec), table = std::move(table)](int64_t index) {
+        const int64_t first = index * step;
+        const Batch slice = table->rows().Slice(first, std::min(step, total - first));
+        const bool wanted = spec->build.lone == LoneRows::kMatched;
+        const RowNumbers rows =
+            RowsWhere(slice.num_rows, [&](uint32_t row) { return table->IsMarked(first + row) == wanted; });
+        if (rows.empty()) return StreamOf({});
+        return StreamOf({JoinOutput(*spec, spec->output, rows.size(), NullsOf(spec->probe, rows.size()),
+                                    [&](int column) { return Gather(slice.columns[column], rows); })});
+      });
 }
 
 StreamPtr KeysInTableStream(StreamPtr input, std::vector<int> keys, JoinTablePtr table) {
   constexpr int kBatchesPassedUnseen = 15;
-  return MapStream(std::move(input), [keys = std::move(keys), table = std::move(table), unseen = 0](const Batch& batch) mutable {
+  return MapStream(std::move(input), [keys = std::move(keys), table = std::move(table),
+                                      unseen = 0](const Batch& batch) mutable {
     if (unseen-- > 0) return batch;
     const RowNumbers ids = table->Find(batch.Select(keys));
     const RowNumbers rows = RowsWhere(batch.num_rows, [&](uint32_t row) { return ids[row] != kNullRow; });

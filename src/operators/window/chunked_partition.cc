@@ -48,7 +48,8 @@ std::string KeyOfRow(const Batch& batch, std::span<const int> columns, int64_t r
   std::string key;
   const SortKey first_column;
   for (const int column : columns) {
-    key += ByteValues(*EncodeKeys({1, {Decode(batch.columns[column]->Slice(row, 1))}}, {&first_column, 1}))[0];
+    key +=
+        ByteValues(*EncodeKeys({1, {Decode(batch.columns[column]->Slice(row, 1))}}, {&first_column, 1}))[0];
   }
   return key;
 }
@@ -93,9 +94,11 @@ Result<WindowChunk> Summarize(const WindowSpec& spec, const Batch& rows, bool in
   return chunk;
 }
 
-ChunkedPartition::ChunkedPartition(std::vector<WindowChunk> chunks) : chunks_(std::move(chunks)), surroundings_(chunks_.size()) {
+ChunkedPartition::ChunkedPartition(std::vector<WindowChunk> chunks)
+    : chunks_(std::move(chunks)), surroundings_(chunks_.size()) {
   const auto continues = [&](size_t index) {
-    return !chunks_[index].first_order_key.empty() && chunks_[index].first_order_key == chunks_[index - 1].last_order_key;
+    return !chunks_[index].first_order_key.empty() &&
+           chunks_[index].first_order_key == chunks_[index - 1].last_order_key;
   };
   for (size_t index = 1; index < chunks_.size(); ++index) {
     const WindowChunk& previous = chunks_[index - 1];
@@ -103,14 +106,16 @@ ChunkedPartition::ChunkedPartition(std::vector<WindowChunk> chunks) : chunks_(st
     Surroundings& around = surroundings_[index];
     around.rows_before = before.rows_before + previous.rows;
     around.peer_groups_before = before.peer_groups_before + previous.peer_groups - (continues(index) ? 1 : 0);
-    if (continues(index)) around.peers_before = previous.trailing_peers + (previous.peer_groups == 1 ? before.peers_before : 0);
+    if (continues(index))
+      around.peers_before = previous.trailing_peers + (previous.peer_groups == 1 ? before.peers_before : 0);
   }
   for (size_t index = chunks_.size(); index-- > 1;) {
     const WindowChunk& next = chunks_[index];
     const Surroundings& after = surroundings_[index];
     Surroundings& around = surroundings_[index - 1];
     around.rows_after = after.rows_after + next.rows;
-    if (continues(index)) around.peers_after = next.leading_peers + (next.peer_groups == 1 ? after.peers_after : 0);
+    if (continues(index))
+      around.peers_after = next.leading_peers + (next.peer_groups == 1 ? after.peers_after : 0);
   }
   const size_t calls = chunks_.empty() ? 0 : chunks_[0].states.size();
   if (std::ranges::any_of(chunks_, [](const WindowChunk& chunk) { return chunk.states.empty(); })) return;
@@ -123,7 +128,8 @@ ChunkedPartition::ChunkedPartition(std::vector<WindowChunk> chunks) : chunks_(st
 }
 
 size_t ChunkedPartition::ChunkOf(int64_t row) const {
-  return std::ranges::upper_bound(surroundings_, row, {}, &Surroundings::rows_before) - surroundings_.begin() - 1;
+  return std::ranges::upper_bound(surroundings_, row, {}, &Surroundings::rows_before) -
+         surroundings_.begin() - 1;
 }
 
 }  // namespace croupier

@@ -1,7 +1,8 @@
 // One window partition that is too long to hold, as a row of chunks in window order.
 //
-// A chunk is described by a few numbers and by its aggregates' states. With those, the window functions of any
-// chunk need the rows of its nearest neighbours at most, so chunks can be evaluated in any order, on any thread.
+// A chunk is described by a few numbers and by its aggregates' states. With those, the window functions of
+// any chunk need the rows of its nearest neighbours at most, so chunks can be evaluated in any order, on any
+// thread.
 #pragma once
 
 #include <cstdint>

@@ -19,21 +19,27 @@ int64_t BucketOfRow(int64_t row, int64_t size, int64_t buckets) {
 Result<Column> Rank(const WindowFunction& function, WindowRows& rows) {
   const int64_t* begin = rows.partitions().begin.data();
   const int64_t* end = rows.partitions().end.data();
-  const bool gives_fraction = function.kind == WindowKind::kPercentRank || function.kind == WindowKind::kCumeDist;
+  const bool gives_fraction =
+      function.kind == WindowKind::kPercentRank || function.kind == WindowKind::kCumeDist;
   if (!gives_fraction && end[0] - begin[0] > INT32_MAX) {
     return Status::Invalid("[ARITHMETIC_OVERFLOW] ", NameOf(function), " cannot number more than ", INT32_MAX,
                            " rows; add a column to PARTITION BY");
   }
   const auto numbers = [&](auto number_of) {
-    return ColumnOf(arrow::int32(), rows.size(), nullptr, [&](int64_t row) { return static_cast<int32_t>(number_of(row)); });
+    return ColumnOf(arrow::int32(), rows.size(), nullptr,
+                    [&](int64_t row) { return static_cast<int32_t>(number_of(row)); });
   };
-  if (function.kind == WindowKind::kRowNumber) return numbers([&](int64_t row) { return row - begin[row] + 1; });
+  if (function.kind == WindowKind::kRowNumber)
+    return numbers([&](int64_t row) { return row - begin[row] + 1; });
   if (function.kind == WindowKind::kNtile) {
-    return numbers([&](int64_t row) { return BucketOfRow(row - begin[row], end[row] - begin[row], function.parameter) + 1; });
+    return numbers([&](int64_t row) {
+      return BucketOfRow(row - begin[row], end[row] - begin[row], function.parameter) + 1;
+    });
   }
 
   const RowSpans& peers = rows.peers();
-  if (function.kind == WindowKind::kRank) return numbers([&](int64_t row) { return peers.begin[row] - begin[row] + 1; });
+  if (function.kind == WindowKind::kRank)
+    return numbers([&](int64_t row) { return peers.begin[row] - begin[row] + 1; });
   if (function.kind == WindowKind::kDenseRank) {
     int64_t rank = rows.surroundings().peer_groups_before;
     return numbers([&](int64_t row) {
@@ -45,12 +51,14 @@ Result<Column> Rank(const WindowFunction& function, WindowRows& rows) {
   return ColumnOf(arrow::float64(), rows.size(), nullptr, [&](int64_t row) {
     const int64_t size = end[row] - begin[row];
     const int64_t before = (cumulative ? peers.end[row] : peers.begin[row]) - begin[row];
-    return static_cast<double>(before) / static_cast<double>(cumulative ? size : std::max<int64_t>(size - 1, 1));
+    return static_cast<double>(before) /
+           static_cast<double>(cumulative ? size : std::max<int64_t>(size - 1, 1));
   });
 }
 
 Result<Column> Shift(const WindowSpec::Call& call, WindowRows& rows) {
-  const int64_t offset = call.function.kind == WindowKind::kLead ? call.function.parameter : -call.function.parameter;
+  const int64_t offset =
+      call.function.kind == WindowKind::kLead ? call.function.parameter : -call.function.parameter;
   const RowSpans& partitions = rows.partitions();
   const int64_t first = std::max(offset, partitions.begin[0]);
   const int64_t end = std::min(offset + rows.size(), partitions.end.back());
@@ -60,7 +68,8 @@ Result<Column> Shift(const WindowSpec::Call& call, WindowRows& rows) {
   for (const WindowRows::Stretch& stretch : rows.StretchesOver(first, end)) {
     ARROW_ASSIGN_OR_RAISE(const Batch chunk, rows.Load(stretch));
     const int64_t from = std::max(first, stretch.begin);
-    parts.push_back(chunk.Select(std::span(call.arguments).first(1)).Slice(from - stretch.begin, std::min(end, stretch.end) - from));
+    parts.push_back(chunk.Select(std::span(call.arguments).first(1))
+                        .Slice(from - stretch.begin, std::min(end, stretch.end) - from));
   }
   const bool has_default = call.arguments.size() > 1;
   if (has_default || parts.empty()) parts.push_back(rows.batch().Select(std::span(call.arguments).last(1)));

@@ -22,7 +22,9 @@ Frames ListFrames(const WindowFrame& frame, WindowRows& rows) {
   const RowSpans& partitions = rows.partitions();
   const RowSpans* peers = !frame.rows && (frame.start || frame.end) ? &rows.peers() : nullptr;
   // Offsets beyond any partition are all alike, and must not overflow.
-  const auto offset_of = [](std::optional<int64_t> bound) { return std::clamp(bound.value_or(0), INT64_MIN / 2, INT64_MAX / 2); };
+  const auto offset_of = [](std::optional<int64_t> bound) {
+    return std::clamp(bound.value_or(0), INT64_MIN / 2, INT64_MAX / 2);
+  };
   const int64_t start_offset = offset_of(frame.start);
   const int64_t end_offset = offset_of(frame.end) + 1;
   Frames frames{{PoolArray<int64_t>(rows.size()), PoolArray<int64_t>(rows.size())}, RowNumbers(rows.size())};
@@ -32,8 +34,12 @@ Frames ListFrames(const WindowFrame& frame, WindowRows& rows) {
   for (int64_t row = 0; row < rows.size(); ++row) {
     const int64_t least = partitions.begin[row];
     const int64_t most = partitions.end[row];
-    const int64_t begin = !frame.start ? least : peers != nullptr ? peers->begin[row] : std::clamp(row + start_offset, least, most);
-    const int64_t end = !frame.end ? most : peers != nullptr ? peers->end[row] : std::clamp(row + end_offset, begin, most);
+    const int64_t begin = !frame.start       ? least
+                          : peers != nullptr ? peers->begin[row]
+                                             : std::clamp(row + start_offset, least, most);
+    const int64_t end = !frame.end         ? most
+                        : peers != nullptr ? peers->end[row]
+                                           : std::clamp(row + end_offset, begin, most);
     if (row > 0) last += static_cast<uint32_t>((begin != begins[last]) | (end != ends[last]));
     begins[last] = begin;
     ends[last] = end;
@@ -65,13 +71,14 @@ PoolArray<int64_t> CutIntervals(RowSpans& frames) {
 }
 
 // Interval i becomes group i.
-Status AggregateIntervals(const WindowSpec& spec, size_t call, WindowRows& rows, std::span<const int64_t> cuts,
-                          Accumulator& accumulator) {
+Status AggregateIntervals(const WindowSpec& spec, size_t call, WindowRows& rows,
+                          std::span<const int64_t> cuts, Accumulator& accumulator) {
   const Batch* summaries = rows.ChunkStates(call);
   uint32_t interval = 0;
   RowNumbers groups;  // of the summaries that wait to be merged, or of a chunk's rows
   const auto merge_summaries_before = [&](size_t chunk) {
-    if (!groups.empty()) accumulator.Merge(summaries->Slice(chunk - groups.size(), std::ssize(groups)).columns, groups);
+    if (!groups.empty())
+      accumulator.Merge(summaries->Slice(chunk - groups.size(), std::ssize(groups)).columns, groups);
     groups.clear();
   };
   const std::vector<WindowRows::Stretch> stretches = rows.StretchesOver(cuts.front(), cuts.back());
@@ -90,7 +97,8 @@ Status AggregateIntervals(const WindowSpec& spec, size_t call, WindowRows& rows,
       interval += cuts[interval + 1] == position ? 1 : 0;
       *group++ = interval;
     }
-    accumulator.Add(chunk.Select(spec.calls[call].arguments).Slice(begin - stretch.begin, end - begin).columns, groups);
+    accumulator.Add(
+        chunk.Select(spec.calls[call].arguments).Slice(begin - stretch.begin, end - begin).columns, groups);
     groups.clear();
   }
   if (!stretches.empty()) merge_summaries_before(stretches.back().chunk + 1);
@@ -103,7 +111,8 @@ PoolArray<Combination> CombineIntervals(const RowSpans& frames, uint32_t first_r
   const uint32_t prefix = first_result - 1;
   PoolArray<Combination> steps;
   steps.reserve(2 * frames.begin.size());
-  // The intervals before `middle` have become suffixes that end there, and `prefix` holds [middle, prefix_end).
+  // The intervals before `middle` have become suffixes that end there, and `prefix` holds [middle,
+  // prefix_end).
   uint32_t middle = 0;
   uint32_t prefix_end = 0;
   for (uint32_t frame = 0; frame < frames.begin.size(); ++frame) {
@@ -119,10 +128,12 @@ PoolArray<Combination> CombineIntervals(const RowSpans& frames, uint32_t first_r
       continue;
     }
     if (begin >= middle) {
-      for (uint32_t interval = end - 1; interval > begin; --interval) steps.push_back({interval - 1, interval - 1, interval});
+      for (uint32_t interval = end - 1; interval > begin; --interval)
+        steps.push_back({interval - 1, interval - 1, interval});
       middle = prefix_end = end;
     }
-    for (; prefix_end < end; ++prefix_end) steps.push_back({prefix, prefix_end == middle ? empty : prefix, prefix_end});
+    for (; prefix_end < end; ++prefix_end)
+      steps.push_back({prefix, prefix_end == middle ? empty : prefix, prefix_end});
     steps.push_back({result, begin, prefix_end == middle ? empty : prefix});
   }
   return steps;
@@ -137,7 +148,8 @@ Result<Column> AggregateOverFrames(const WindowSpec& spec, size_t call, WindowRo
   const auto num_frames = static_cast<uint32_t>(frames.spans.begin.size());
   const auto first_result = static_cast<uint32_t>(cuts.size()) + 1;
 
-  const AccumulatorPtr accumulator = MakeAccumulator(function.aggregate, spec.ArgumentTypes(spec.calls[call]));
+  const AccumulatorPtr accumulator =
+      MakeAccumulator(function.aggregate, spec.ArgumentTypes(spec.calls[call]));
   accumulator->Grow(first_result + num_frames);
   ARROW_RETURN_NOT_OK(AggregateIntervals(spec, call, rows, cuts, *accumulator));
   accumulator->Combine(CombineIntervals(frames.spans, first_result));

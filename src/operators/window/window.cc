@@ -48,8 +48,14 @@ class ChunkCollector {
 
 class ChunkEvaluator final : public SteppedStream {
  public:
-  ChunkEvaluator(std::shared_ptr<const ChunkedPartition> partition, size_t first, size_t end, WindowSpecPtr spec, TaskContext& task)
-      : partition_(std::move(partition)), reader_(*partition_, task), next_(first), end_(end), spec_(std::move(spec)), task_(task) {}
+  ChunkEvaluator(std::shared_ptr<const ChunkedPartition> partition, size_t first, size_t end,
+                 WindowSpecPtr spec, TaskContext& task)
+      : partition_(std::move(partition)),
+        reader_(*partition_, task),
+        next_(first),
+        end_(end),
+        spec_(std::move(spec)),
+        task_(task) {}
 
  private:
   Result<StreamPtr> Step() override {
@@ -140,11 +146,13 @@ int64_t RowsPerChunk(int64_t row_bytes, int64_t memory) {
   // A reader keeps three chunks and sorts a fourth; positions, frames and states take the rest.
   constexpr int64_t kWorkingBytesPerRow = 160;
   constexpr int64_t kMostChunkBytes = 256 * kMiB;
-  const int64_t fitting = std::min(memory / (5 * row_bytes + kWorkingBytesPerRow), kMostChunkBytes / std::max<int64_t>(row_bytes, 1));
+  const int64_t fitting = std::min(memory / (5 * row_bytes + kWorkingBytesPerRow),
+                                   kMostChunkBytes / std::max<int64_t>(row_bytes, 1));
   return std::max<int64_t>(fitting, 1);
 }
 
-Result<std::vector<WindowChunk>> ParkChunks(StreamPtr input, const WindowSpec& spec, int64_t memory, TaskContext& task) {
+Result<std::vector<WindowChunk>> ParkChunks(StreamPtr input, const WindowSpec& spec, int64_t memory,
+                                            TaskContext& task) {
   ChunkCollector chunks(spec, 0, task);
   ARROW_RETURN_NOT_OK(ForEachBatch(*SortStream(std::move(input), spec.schema, spec.order_by, memory, task),
                                    [&](Batch rows) { return chunks.Add(std::move(rows)); }));
@@ -155,8 +163,8 @@ Batch SortChunk(const Batch& rows, const WindowSpec& spec) {
   return spec.order_by.empty() ? rows : Gather(rows, SortRows(rows, spec.order_by));
 }
 
-StreamPtr EvaluateChunks(std::shared_ptr<const ChunkedPartition> partition, size_t first, size_t end, WindowSpecPtr spec,
-                         TaskContext& task) {
+StreamPtr EvaluateChunks(std::shared_ptr<const ChunkedPartition> partition, size_t first, size_t end,
+                         WindowSpecPtr spec, TaskContext& task) {
   return std::make_unique<ChunkEvaluator>(std::move(partition), first, end, std::move(spec), task);
 }
 

@@ -20,13 +20,14 @@ StreamPtr WindowStream(StreamPtr input, WindowSpecPtr spec, int64_t memory, Task
 int64_t RowsPerChunk(int64_t row_bytes, int64_t memory);
 
 // Sorts some rows of one partition into summarized chunks on disk.
-Result<std::vector<WindowChunk>> ParkChunks(StreamPtr input, const WindowSpec& spec, int64_t memory, TaskContext& task);
+Result<std::vector<WindowChunk>> ParkChunks(StreamPtr input, const WindowSpec& spec, int64_t memory,
+                                            TaskContext& task);
 
 // Puts rows of one partition, which fit a chunk, in window order.
 Batch SortChunk(const Batch& rows, const WindowSpec& spec);
 
 // The window's output for the chunks [first, end).
-StreamPtr EvaluateChunks(std::shared_ptr<const ChunkedPartition> partition, size_t first, size_t end, WindowSpecPtr spec,
-                         TaskContext& task);
+StreamPtr EvaluateChunks(std::shared_ptr<const ChunkedPartition> partition, size_t first, size_t end,
+                         WindowSpecPtr spec, TaskContext& task);
 
 }  // namespace croupier

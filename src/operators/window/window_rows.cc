@@ -16,7 +16,8 @@ RowSpans SpansOf(std::span<const bool> starts, int64_t before, int64_t after) {
   int64_t* __restrict ends = spans.end.data();
   // Masks, because runs are short and a branch for each would be mispredicted.
   const auto pick = [](bool first, int64_t a, int64_t b) { return b ^ ((a ^ b) & -int64_t{first}); };
-  for (int64_t row = 0, begin = -before; row < count; ++row) begins[row] = begin = pick(starts[row], row, begin);
+  for (int64_t row = 0, begin = -before; row < count; ++row)
+    begins[row] = begin = pick(starts[row], row, begin);
   for (int64_t row = count, end = count + after; row-- > 0;) {
     ends[row] = end;
     end = pick(starts[row], row, end);
@@ -30,7 +31,8 @@ Result<Batch> ChunkReader::Load(size_t chunk) {
   const auto found = std::ranges::find(recent_, chunk, &std::pair<size_t, Batch>::first);
   if (found != recent_.end()) return found->second;
   ARROW_RETURN_NOT_OK(task_.job.CheckCancelled());
-  if (recent_.size() == kRecentChunks) recent_.erase(std::ranges::min_element(recent_, {}, &std::pair<size_t, Batch>::first));
+  if (recent_.size() == kRecentChunks)
+    recent_.erase(std::ranges::min_element(recent_, {}, &std::pair<size_t, Batch>::first));
   ARROW_ASSIGN_OR_RAISE(Batch rows, partition_.chunk(chunk).load(task_));
   return recent_.emplace_back(chunk, std::move(rows)).second;
 }
@@ -49,7 +51,8 @@ WindowRows::WindowRows(const WindowSpec& spec, Batch rows, ChunkReader& reader, 
       around_(reader.partition().surroundings(chunk)) {}
 
 const RowSpans& WindowRows::partitions() {
-  if (partitions_.begin.empty()) partitions_ = SpansOf(partition_starts_, around_.rows_before, around_.rows_after);
+  if (partitions_.begin.empty())
+    partitions_ = SpansOf(partition_starts_, around_.rows_before, around_.rows_after);
   return partitions_;
 }
 

@@ -15,7 +15,8 @@ constexpr int64_t kMostListedKeys = 10'000;
 
 class UntilStopped final : public BatchStream {
  public:
-  UntilStopped(StreamPtr input, const std::atomic<bool>& stopped) : input_(std::move(input)), stopped_(stopped) {}
+  UntilStopped(StreamPtr input, const std::atomic<bool>& stopped)
+      : input_(std::move(input)), stopped_(stopped) {}
   Result<std::optional<Batch>> Next() override { return stopped_ ? std::optional<Batch>() : input_->Next(); }
 
  private:
@@ -30,7 +31,8 @@ struct Collected {
 };
 
 // Empty if the rows do not fit. `size` is set either way.
-Result<std::vector<Collected>> Collect(const Query& query, Relation build, int64_t most_bytes, RowsAndBytes& size) {
+Result<std::vector<Collected>> Collect(const Query& query, Relation build, int64_t most_bytes,
+                                       RowsAndBytes& size) {
   std::atomic<bool> too_large = false;
   build.MergeTasks();
   build.Apply(build.columns, [&](StreamPtr input, int64_t, const Pipeline&) {
@@ -74,7 +76,8 @@ Result<std::shared_ptr<const ColumnPredicate>> BoundsOf(const Column& distinct_k
   ARROW_ASSIGN_OR_RAISE(bounds->min, ExtremeOf(AggregateKind::kMin, keys));
   ARROW_ASSIGN_OR_RAISE(bounds->max, ExtremeOf(AggregateKind::kMax, keys));
   if (keys->length <= kMostListedKeys) {
-    bounds->one_of = Gather(keys, RowsWhere(keys->length, [valid = Validity(*keys)](uint32_t row) { return valid[row]; }));
+    bounds->one_of =
+        Gather(keys, RowsWhere(keys->length, [valid = Validity(*keys)](uint32_t row) { return valid[row]; }));
   }
   return bounds;
 }
@@ -102,7 +105,8 @@ class LastSplit {
 
 }  // namespace
 
-Result<std::optional<Broadcast>> TryBroadcast(const Query& query, const Relation& build, const JoinSpec& spec, int64_t most_bytes) {
+Result<std::optional<Broadcast>> TryBroadcast(const Query& query, const Relation& build, const JoinSpec& spec,
+                                              int64_t most_bytes) {
   if (query.dry) return Broadcast{.size = build.size()};
   Broadcast broadcast;
   ARROW_ASSIGN_OR_RAISE(std::vector<Collected> tasks, Collect(query, build, most_bytes, broadcast.size));
@@ -122,7 +126,8 @@ Result<std::optional<Broadcast>> TryBroadcast(const Query& query, const Relation
     RowNumbers examples(held->table.num_keys());
     for (uint32_t id = 0; id < examples.size(); ++id) examples[id] = held->table.RowsOf(id)[0];
     for (const int key : spec.build.keys) {
-      ARROW_ASSIGN_OR_RAISE(broadcast.key_bounds.emplace_back(), BoundsOf(Gather(rows.columns[key], examples)));
+      ARROW_ASSIGN_OR_RAISE(broadcast.key_bounds.emplace_back(),
+                            BoundsOf(Gather(rows.columns[key], examples)));
     }
     return Status::OK();
   }));
@@ -134,16 +139,22 @@ Result<std::optional<Broadcast>> TryBroadcast(const Query& query, const Relation
   return broadcast;
 }
 
-void ApplyBroadcastJoin(Relation& probe, const Attributes& output, const JoinSpecPtr& spec, const JoinTablePtr& table) {
-  probe.Apply(output, [spec, table, last = std::make_shared<LastSplit>(probe.num_splits())](
-                          StreamPtr input, int64_t split, const Pipeline& pipeline) -> Result<StreamPtr> {
-    TaskContext& task = pipeline.task;
-    if (spec->build.lone == LoneRows::kNone) return ProbeStream(std::move(input), spec, table, task);
-    return ChainStreams(2, [&, split, rows = std::make_shared<StreamPtr>(std::move(input))](int64_t part) -> Result<StreamPtr> {
-      if (part == 0) return ProbeStream(std::move(*rows), spec, table, task);
-      return last->End(split) ? LoneBuildRows(spec, table, task) : StreamOf({});
-    });
-  });
+void ApplyBroadcastJoin(Relation& probe, const Attributes& output, const JoinSpecPtr& spec,
+                        const JoinTablePtr& table) {
+  probe.Apply(output,
+              [spec, table, last = std::make_shared<LastSplit>(probe.num_splits())](
+                  StreamPtr input, int64_t split, const Pipeline& pipeline) -> Result<StreamPtr> {
+                TaskContext& task = pipeline.task;
+                if (spec->build.lone == LoneRows::kNone)
+                  return ProbeStream(std::move(input), spec, table, task);
+                return ChainStreams(2,
+                                    [&, split, rows = std::make_shared<StreamPtr>(std::move(input))](
+                                        int64_t part) -> Result<StreamPtr> {
+                                      if (part == 0) return ProbeStream(std::move(*rows), spec, table, task);
+                                      return last->End(split) ? LoneBuildRows(spec, table, task)
+                                                              : StreamOf({});
+                                    });
+              });
 }
 
 }  // namespace croupier

@@ -19,9 +19,11 @@ struct Broadcast {
 };
 
 // Runs `build` into a table. Gives nothing, and stops early, if its rows pass `most_bytes` or shared memory.
-Result<std::optional<Broadcast>> TryBroadcast(const Query& query, const Relation& build, const JoinSpec& spec, int64_t most_bytes);
+Result<std::optional<Broadcast>> TryBroadcast(const Query& query, const Relation& build, const JoinSpec& spec,
+                                              int64_t most_bytes);
 
 // Joins each split of `probe` with the table. The build side's lone rows follow the split that ends last.
-void ApplyBroadcastJoin(Relation& probe, const Attributes& output, const JoinSpecPtr& spec, const JoinTablePtr& table);
+void ApplyBroadcastJoin(Relation& probe, const Attributes& output, const JoinSpecPtr& spec,
+                        const JoinTablePtr& table);
 
 }  // namespace croupier

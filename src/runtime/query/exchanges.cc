@@ -23,7 +23,10 @@ constexpr size_t kMostKeyCharacters = 40;
 }  // namespace
 
 KeyPartitioner::KeyPartitioner(std::vector<int> keys, uint32_t num_partitions, std::vector<int> unmatchable)
-    : keys_(std::move(keys)), num_partitions_(num_partitions), unmatchable_(std::move(unmatchable)), sketch_(kSketchedKeys) {}
+    : keys_(std::move(keys)),
+      num_partitions_(num_partitions),
+      unmatchable_(std::move(unmatchable)),
+      sketch_(kSketchedKeys) {}
 
 Status KeyPartitioner::Assign(const Batch& batch, int64_t first_row, std::span<uint32_t> ids) const {
   const Batch keys = batch.Select(keys_);
@@ -58,7 +61,8 @@ std::string KeyPartitioner::DescribeHotKey(uint32_t partition, const std::string
   const std::scoped_lock lock(mutex_);
   for (const HotKey& hot : sketch_.Hottest(kLeastHotShare)) {
     if (BucketOf(hot.hash, num_partitions_) != partition) continue;
-    return fmt::format(" (key {} is about {:.0f}% of all rows)", DescribeKey(hot.key, time_zone), 100 * hot.share);
+    return fmt::format(" (key {} is about {:.0f}% of all rows)", DescribeKey(hot.key, time_zone),
+                       100 * hot.share);
   }
   return "";
 }
@@ -68,11 +72,13 @@ std::string DescribeKey(const Batch& key, const std::string& time_zone) {
   for (const Column& column : key.columns) {
     if (!text.empty()) text += ", ";
     const Result<Column> spelled = ToSparkText(column, time_zone);
-    std::string_view value = spelled.ok() && (*spelled)->GetNullCount() == 0 ? ByteValues(**spelled)[0] : "NULL";
+    std::string_view value =
+        spelled.ok() && (*spelled)->GetNullCount() == 0 ? ByteValues(**spelled)[0] : "NULL";
     // Long values are cut between characters.
     size_t end = std::min(value.size(), kMostKeyCharacters);
     while (end < value.size() && (value[end] & 0xc0) == 0x80) ++end;
-    text += fmt::format("{}{}", ValueType(*column)->id() == arrow::Type::BINARY ? "<binary>" : value.substr(0, end),
+    text += fmt::format("{}{}",
+                        ValueType(*column)->id() == arrow::Type::BINARY ? "<binary>" : value.substr(0, end),
                         end < value.size() ? "..." : "");
   }
   return key.columns.size() == 1 ? text : "(" + text + ")";
@@ -88,7 +94,8 @@ Relation Exchanged::Read(const ReadPlan& plan) const {
     const ShuffleRange range{split == 0 ? 0 : ends[split - 1], ends[split]};
     StreamPtr rows = shuffle->Read(range, pipeline.task);
     // The shuffle gives each partition a batch of its own, however few its rows.
-    return range.end_partition - range.first_partition > 1 ? Rebatch(std::move(rows), pipeline.task) : std::move(rows);
+    return range.end_partition - range.first_partition > 1 ? Rebatch(std::move(rows), pipeline.task)
+                                                           : std::move(rows);
   };
   return relation;
 }
@@ -96,48 +103,61 @@ Relation Exchanged::Read(const ReadPlan& plan) const {
 Result<Relation> Exchanged::ReadPieces(uint32_t partition, int64_t pieces) const {
   std::vector<int64_t> rows_by_map;
   for (int64_t map = 0; map < shuffle->num_maps(); ++map) {
-    ARROW_ASSIGN_OR_RAISE(const RowsAndBytes size, shuffle->Measure({partition, partition + 1, map, map + 1}));
+    ARROW_ASSIGN_OR_RAISE(const RowsAndBytes size,
+                          shuffle->Measure({partition, partition + 1, map, map + 1}));
     rows_by_map.push_back(size.rows);
   }
   std::vector<PartitionPiece> cut = CutPartition(rows_by_map, pieces);
   Relation relation{.columns = columns, .step = step};
   const int64_t row_bytes = sizes[partition].bytes / std::max<int64_t>(sizes[partition].rows, 1);
   for (const PartitionPiece& piece : cut) relation.sizes.push_back({piece.rows, piece.rows * row_bytes});
-  relation.open = [shuffle = shuffle, partition, cut = std::move(cut)](int64_t split, const Pipeline& pipeline) {
+  relation.open = [shuffle = shuffle, partition, cut = std::move(cut)](int64_t split,
+                                                                       const Pipeline& pipeline) {
     const PartitionPiece& piece = cut[split];
-    return LimitStream(shuffle->Read({partition, partition + 1, piece.first_map, piece.end_map}, pipeline.task), piece.skip, piece.rows);
+    return LimitStream(
+        shuffle->Read({partition, partition + 1, piece.first_map, piece.end_map}, pipeline.task), piece.skip,
+        piece.rows);
   };
   return relation;
 }
 
 std::string Exchanged::WhySkewed(const SkewedPartition& skewed, const Query& query) const {
-  return skewed.why + (by_key != nullptr ? by_key->DescribeHotKey(skewed.partition, query.context.time_zone) : "");
+  return skewed.why +
+         (by_key != nullptr ? by_key->DescribeHotKey(skewed.partition, query.context.time_zone) : "");
 }
 
-Result<Exchanged> Exchange(const Query& query, Relation input, PartitionerPtr partitioner, const std::string& partitioning) {
+Result<Exchanged> Exchange(const Query& query, Relation input, PartitionerPtr partitioner,
+                           const std::string& partitioning) {
   const uint32_t partitions = partitioner->num_partitions();
-  Exchanged exchanged{.columns = input.columns, .step = std::make_shared<Step>(Step{"Exchange " + partitioning, {input.step}})};
+  Exchanged exchanged{.columns = input.columns,
+                      .step = std::make_shared<Step>(Step{"Exchange " + partitioning, {input.step}})};
   if (query.dry) {
     exchanged.sizes.assign(partitions, {input.size().rows / partitions, input.size().bytes / partitions});
     exchanged.sizes[0] += {input.size().rows % partitions, input.size().bytes % partitions};
     return exchanged;
   }
   const int stage = query.job.metrics().next_stage_id();
-  ARROW_ASSIGN_OR_RAISE(exchanged.shuffle, RunShuffle(query.job, "shuffle " + partitioning, input.ToSource(), std::move(partitioner)));
+  ARROW_ASSIGN_OR_RAISE(exchanged.shuffle, RunShuffle(query.job, "shuffle " + partitioning, input.ToSource(),
+                                                      std::move(partitioner)));
   exchanged.sizes.resize(partitions);
-  for (const PartitionSize& size : exchanged.shuffle->PartitionSizes()) exchanged.sizes[size.partition] = size.size;
+  for (const PartitionSize& size : exchanged.shuffle->PartitionSizes())
+    exchanged.sizes[size.partition] = size.size;
   exchanged.step->text += fmt::format(" [stage {}: {}]", stage, DescribeSize(exchanged.size()));
   return exchanged;
 }
 
-Result<Exchanged> ExchangeByKeys(const Query& query, Relation input, std::span<const ColumnId> keys, Clustering::Hash hash,
-                                 uint32_t partitions, std::span<const ColumnId> unmatchable) {
-  const std::string partitioning = fmt::format("hashpartitioning({}, {})", ListColumns(input.columns, keys), partitions);
+Result<Exchanged> ExchangeByKeys(const Query& query, Relation input, std::span<const ColumnId> keys,
+                                 Clustering::Hash hash, uint32_t partitions,
+                                 std::span<const ColumnId> unmatchable) {
+  const std::string partitioning =
+      fmt::format("hashpartitioning({}, {})", ListColumns(input.columns, keys), partitions);
   if (hash == Clustering::Hash::kSpark) {
-    ARROW_ASSIGN_OR_RAISE(PartitionerPtr partitioner, MakeHashPartitioner(*SchemaOf(input.columns), input.Positions(keys), partitions));
+    ARROW_ASSIGN_OR_RAISE(PartitionerPtr partitioner,
+                          MakeHashPartitioner(*SchemaOf(input.columns), input.Positions(keys), partitions));
     return Exchange(query, std::move(input), std::move(partitioner), partitioning);
   }
-  auto partitioner = std::make_shared<KeyPartitioner>(input.Positions(keys), partitions, input.Positions(unmatchable));
+  auto partitioner =
+      std::make_shared<KeyPartitioner>(input.Positions(keys), partitions, input.Positions(unmatchable));
   ARROW_ASSIGN_OR_RAISE(Exchanged exchanged, Exchange(query, std::move(input), partitioner, partitioning));
   exchanged.by_key = std::move(partitioner);
   return exchanged;
@@ -154,12 +174,14 @@ int64_t SplitOf(const ReadPlan& plan, uint32_t partition) {
 
 Result<Relation> GatherToOneSplit(const Query& query, Relation input) {
   if (input.num_splits() == 1) return input;
-  ARROW_ASSIGN_OR_RAISE(const Exchanged exchanged, Exchange(query, std::move(input), MakeRoundRobinPartitioner(1), "SinglePartition"));
+  ARROW_ASSIGN_OR_RAISE(const Exchanged exchanged,
+                        Exchange(query, std::move(input), MakeRoundRobinPartitioner(1), "SinglePartition"));
   return exchanged.Read({{1}});
 }
 
 bool IsClusteredBy(const Query& query, const Relation& relation, std::span<const ColumnId> keys) {
-  if (relation.clustering && relation.clustering->PlacesIn(keys) && FindSkew(query.capacity(), relation.sizes).empty()) {
+  if (relation.clustering && relation.clustering->PlacesIn(keys) &&
+      FindSkew(query.capacity(), relation.sizes).empty()) {
     query.Decide(*relation.step, DecisionKind::kSkipShuffle,
                  fmt::format("rows with equal {} already lie together", ListColumns(relation.columns, keys)));
     return true;

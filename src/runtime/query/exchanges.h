@@ -58,10 +58,12 @@ struct Exchanged {
 };
 
 // `partitioning` describes it as Spark's plans do: "hashpartitioning(id, 200)".
-Result<Exchanged> Exchange(const Query& query, Relation input, PartitionerPtr partitioner, const std::string& partitioning);
+Result<Exchanged> Exchange(const Query& query, Relation input, PartitionerPtr partitioner,
+                           const std::string& partitioning);
 
-Result<Exchanged> ExchangeByKeys(const Query& query, Relation input, std::span<const ColumnId> keys, Clustering::Hash hash,
-                                 uint32_t partitions, std::span<const ColumnId> unmatchable = {});
+Result<Exchanged> ExchangeByKeys(const Query& query, Relation input, std::span<const ColumnId> keys,
+                                 Clustering::Hash hash, uint32_t partitions,
+                                 std::span<const ColumnId> unmatchable = {});
 
 // Reads by the plan, and records the decision to merge partitions.
 Relation ReadMerged(const Query& query, const Exchanged& exchanged, const ReadPlan& plan);

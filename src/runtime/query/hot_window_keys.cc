@@ -39,7 +39,8 @@ Result<Batch> Sample(const Query& query, const Relation& input, const WindowSpec
     const int64_t fitting = RowsWithin({&*batch, 0, batch->num_rows}, pipeline.task.batch_bytes() / 4);
     RowNumbers picks(std::min(fitting, kSampledRowsPerSplit));
     for (size_t i = 0; i < picks.size(); ++i) picks[i] = BucketOf(i, batch->num_rows);
-    Batch sample{std::ssize(picks), std::vector(batch->columns.size(), MakeColumn(arrow::null(), std::ssize(picks), {nullptr}))};
+    Batch sample{std::ssize(picks),
+                 std::vector(batch->columns.size(), MakeColumn(arrow::null(), std::ssize(picks), {nullptr}))};
     for (const int column : wanted) sample.columns[column] = Decode(Gather(batch->columns[column], picks));
     return StreamOf({std::move(sample)});
   };
@@ -59,7 +60,8 @@ class RunDealer final : public Partitioner {
   uint32_t num_partitions() const override { return count_; }
   Status Assign(const Batch&, int64_t first_row, std::span<uint32_t> ids) const override {
     for (size_t first = 0; first < ids.size(); first += kDealtRows) {
-      std::ranges::fill(ids.subspan(first, std::min<size_t>(kDealtRows, ids.size() - first)), BucketOf(first_row + first, count_));
+      std::ranges::fill(ids.subspan(first, std::min<size_t>(kDealtRows, ids.size() - first)),
+                        BucketOf(first_row + first, count_));
     }
     return Status::OK();
   }
@@ -78,11 +80,16 @@ std::vector<SortKey> NarrowedOrder(const WindowSpec& spec) {
 class IsolatingPartitioner final : public Partitioner {
  public:
   IsolatingPartitioner(PartitionerPtr others, std::vector<HotWindowKey> hot, const WindowSpec& spec)
-      : others_(std::move(others)), hot_(std::move(hot)), keys_(spec.partition_by), order_(spec.OrderColumns()) {
+      : others_(std::move(others)),
+        hot_(std::move(hot)),
+        keys_(spec.partition_by),
+        order_(spec.OrderColumns()) {
     for (const HotWindowKey& key : hot_) table_.Insert(key.key);
   }
 
-  uint32_t num_partitions() const override { return hot_.back().first_partition + hot_.back().ranges->num_partitions(); }
+  uint32_t num_partitions() const override {
+    return hot_.back().first_partition + hot_.back().ranges->num_partitions();
+  }
 
   Status Assign(const Batch& batch, int64_t first_row, std::span<uint32_t> ids) const override {
     ARROW_RETURN_NOT_OK(others_->Assign(batch, first_row, ids));
@@ -117,10 +124,13 @@ Result<Batch> ReadRange(const Shuffle& shuffle, uint32_t partition, TaskContext&
 
 // A range that fits memory is one chunk, which stays in the shuffle and is sorted whenever it is loaded. A
 // larger one, where the sample was off or many rows tie, is sorted once into chunks on disk.
-Result<std::vector<WindowChunk>> ChunksOfRange(const Exchanged& exchanged, uint32_t partition, const WindowSpecPtr& spec, bool fits,
+Result<std::vector<WindowChunk>> ChunksOfRange(const Exchanged& exchanged, uint32_t partition,
+                                               const WindowSpecPtr& spec, bool fits,
                                                const Pipeline& pipeline) {
   TaskContext& task = pipeline.task;
-  if (!fits) return ParkChunks(exchanged.shuffle->Read({partition, partition + 1}, task), *spec, pipeline.memory, task);
+  if (!fits)
+    return ParkChunks(exchanged.shuffle->Read({partition, partition + 1}, task), *spec, pipeline.memory,
+                      task);
   WindowChunk chunk{.rows = exchanged.sizes[partition].rows};
   if (NeedsSummaries(*spec)) {
     const bool in_order = SummariesNeedOrder(*spec);
@@ -136,7 +146,8 @@ Result<std::vector<WindowChunk>> ChunksOfRange(const Exchanged& exchanged, uint3
 
 }  // namespace
 
-Result<std::vector<HotWindowKey>> SampleHotKeys(const Query& query, const Relation& input, const WindowSpec& spec, uint32_t first_partition) {
+Result<std::vector<HotWindowKey>> SampleHotKeys(const Query& query, const Relation& input,
+                                                const WindowSpec& spec, uint32_t first_partition) {
   ARROW_ASSIGN_OR_RAISE(const Batch sample, Sample(query, input, spec));
   if (sample.num_rows == 0) return std::vector<HotWindowKey>();
   const Batch keys = sample.Select(spec.partition_by);
@@ -145,34 +156,42 @@ Result<std::vector<HotWindowKey>> SampleHotKeys(const Query& query, const Relati
   sketch.Add(keys, hashes);
 
   const RowsAndBytes total = input.size();
-  const double least_share = static_cast<double>(SkewThreshold(query.capacity(), total)) / static_cast<double>(WeightOf(total) + 1);
+  const double least_share =
+      static_cast<double>(SkewThreshold(query.capacity(), total)) / static_cast<double>(WeightOf(total) + 1);
   // A range aims at half of what a chunk may hold, which leaves room for the sample's error.
-  const int64_t range_rows = std::max<int64_t>(std::min({MostChunkRows(query, total) / 2, kBatchRows, total.rows / 16}), 1);
+  const int64_t range_rows =
+      std::max<int64_t>(std::min({MostChunkRows(query, total) / 2, kBatchRows, total.rows / 16}), 1);
   const auto ranges_for_all = static_cast<double>(std::min(CeilDiv(total.rows, range_rows), kMostRanges));
   std::vector<HotWindowKey> hot;
   for (const HotKey& key : sketch.Hottest(std::clamp(least_share, kLeastHotShare, 1.0))) {
     const auto ranges = static_cast<uint32_t>(std::max(key.share * ranges_for_all, 2.0));
     const RowNumbers rows = RowsWhere(sample.num_rows, [&](uint32_t row) { return hashes[row] == key.hash; });
-    PartitionerPtr partitioner = spec.order_by.empty() ? std::make_shared<RunDealer>(ranges)
-                                                       : MakeRangePartitioner(NarrowedOrder(spec), EncodeKeys(Gather(sample, rows), spec.order_by), ranges);
+    PartitionerPtr partitioner =
+        spec.order_by.empty() ? PartitionerPtr(std::make_shared<RunDealer>(ranges))
+                              : MakeRangePartitioner(NarrowedOrder(spec),
+                                                     EncodeKeys(Gather(sample, rows), spec.order_by), ranges);
     hot.push_back({key.key, key.share, std::move(partitioner), first_partition});
     first_partition += hot.back().ranges->num_partitions();
   }
   return hot;
 }
 
-PartitionerPtr IsolateHotKeys(PartitionerPtr others, const std::vector<HotWindowKey>& hot, const WindowSpec& spec) {
-  return hot.empty() ? std::move(others) : std::make_shared<IsolatingPartitioner>(std::move(others), hot, spec);
+PartitionerPtr IsolateHotKeys(PartitionerPtr others, const std::vector<HotWindowKey>& hot,
+                              const WindowSpec& spec) {
+  return hot.empty() ? std::move(others)
+                     : std::make_shared<IsolatingPartitioner>(std::move(others), hot, spec);
 }
 
-Result<Relation> EvaluateHotKey(const Query& query, const Exchanged& exchanged, const HotWindowKey& hot, const WindowSpecPtr& spec) {
+Result<Relation> EvaluateHotKey(const Query& query, const Exchanged& exchanged, const HotWindowKey& hot,
+                                const WindowSpecPtr& spec) {
   const auto sizes = std::span(exchanged.sizes).subspan(hot.first_partition, hot.ranges->num_partitions());
   std::vector<std::vector<WindowChunk>> by_range(sizes.size());
   const auto fits = [&](const RowsAndBytes& size) { return size.rows <= MostChunkRows(query, size); };
   Relation ranges{{}, {sizes.begin(), sizes.end()}};
   ranges.open = [&](int64_t range, const Pipeline& pipeline) -> Result<StreamPtr> {
     if (sizes[range].rows == 0) return StreamOf({});
-    ARROW_ASSIGN_OR_RAISE(by_range[range], ChunksOfRange(exchanged, hot.first_partition + range, spec, fits(sizes[range]), pipeline));
+    ARROW_ASSIGN_OR_RAISE(by_range[range], ChunksOfRange(exchanged, hot.first_partition + range, spec,
+                                                         fits(sizes[range]), pipeline));
     return StreamOf({});
   };
   ARROW_RETURN_NOT_OK(query.Consume("summarize a hot window key", ranges, {}));
@@ -188,7 +207,8 @@ Result<Relation> EvaluateHotKey(const Query& query, const Exchanged& exchanged, 
   Relation rows{{}, std::vector<RowsAndBytes>(tasks, {total.rows / tasks, total.bytes / tasks})};
   rows.holders = 1;
   rows.open = [partition, spec, num_chunks, tasks](int64_t split, const Pipeline& pipeline) {
-    return EvaluateChunks(partition, split * num_chunks / tasks, (split + 1) * num_chunks / tasks, spec, pipeline.task);
+    return EvaluateChunks(partition, split * num_chunks / tasks, (split + 1) * num_chunks / tasks, spec,
+                          pipeline.task);
   };
   return rows;
 }

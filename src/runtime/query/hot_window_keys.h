@@ -1,5 +1,5 @@
-// Window partitions that are too long for one task. Their rows are cut into ranges of the window's order, each
-// range gets a shuffle partition of its own, and the ranges are sorted and evaluated side by side.
+// Window partitions that are too long for one task. Their rows are cut into ranges of the window's order,
+// each range gets a shuffle partition of its own, and the ranges are sorted and evaluated side by side.
 #pragma once
 
 #include <memory>
@@ -19,12 +19,15 @@ struct HotWindowKey {
 };
 
 // Reads the start of a few splits. The keys' ranges get the partitions from `first_partition` on.
-Result<std::vector<HotWindowKey>> SampleHotKeys(const Query& query, const Relation& input, const WindowSpec& spec, uint32_t first_partition);
+Result<std::vector<HotWindowKey>> SampleHotKeys(const Query& query, const Relation& input,
+                                                const WindowSpec& spec, uint32_t first_partition);
 
 // Sends the hot keys' rows to their ranges, and all others where `others` would.
-PartitionerPtr IsolateHotKeys(PartitionerPtr others, const std::vector<HotWindowKey>& hot, const WindowSpec& spec);
+PartitionerPtr IsolateHotKeys(PartitionerPtr others, const std::vector<HotWindowKey>& hot,
+                              const WindowSpec& spec);
 
 // The window's output for one hot key.
-Result<Relation> EvaluateHotKey(const Query& query, const Exchanged& exchanged, const HotWindowKey& hot, const WindowSpecPtr& spec);
+Result<Relation> EvaluateHotKey(const Query& query, const Exchanged& exchanged, const HotWindowKey& hot,
+                                const WindowSpecPtr& spec);
 
 }  // namespace croupier

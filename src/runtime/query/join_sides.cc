@@ -10,13 +10,15 @@ namespace croupier {
 namespace {
 
 LoneRows LoneRowsOf(JoinKind kind, int side) {
-  if (kind == JoinKind::kFull || kind == (side == kLeft ? JoinKind::kLeft : JoinKind::kRight)) return LoneRows::kUnmatched;
+  if (kind == JoinKind::kFull || kind == (side == kLeft ? JoinKind::kLeft : JoinKind::kRight))
+    return LoneRows::kUnmatched;
   if (side == kLeft && kind == JoinKind::kAnti) return LoneRows::kUnmatched;
   return side == kLeft && kind == JoinKind::kSemi ? LoneRows::kMatched : LoneRows::kNone;
 }
 
 std::string_view NameOf(JoinKind kind) {
-  constexpr std::string_view kNames[] = {"Inner", "LeftOuter", "RightOuter", "FullOuter", "LeftSemi", "LeftAnti"};
+  constexpr std::string_view kNames[] = {"Inner",     "LeftOuter", "RightOuter",
+                                         "FullOuter", "LeftSemi",  "LeftAnti"};
   return kNames[static_cast<int>(kind)];
 }
 
@@ -32,7 +34,9 @@ Result<JoinSides> JoinSides::Of(const Plan& plan, const EvalContext& context, bo
                 .context = context};
   for (const JoinKey& key : node.keys) {
     if (keys_as_conditions) {
-      ARROW_ASSIGN_OR_RAISE(const ExprPtr equal, Call(key.null_safe ? "<=>" : "=", {both[PositionOf(both, key.left)].Ref(), both[PositionOf(both, key.right)].Ref()}));
+      ARROW_ASSIGN_OR_RAISE(const ExprPtr equal,
+                            Call(key.null_safe ? "<=>" : "=", {both[PositionOf(both, key.left)].Ref(),
+                                                               both[PositionOf(both, key.right)].Ref()}));
       spec.conditions.push_back(BindColumns(equal, both));
       continue;
     }
@@ -43,7 +47,8 @@ Result<JoinSides> JoinSides::Of(const Plan& plan, const EvalContext& context, bo
   for (const ExprPtr& condition : node.conditions) spec.conditions.push_back(BindColumns(condition, both));
   for (const int side : {kLeft, kRight}) {
     const Attributes& columns = plan.inputs[side]->output;
-    (side == kLeft ? spec.probe : spec.build) = {SchemaOf(columns), PositionsOf(columns, join.keys_[side]), LoneRowsOf(node.kind, side)};
+    (side == kLeft ? spec.probe : spec.build) = {SchemaOf(columns), PositionsOf(columns, join.keys_[side]),
+                                                 LoneRowsOf(node.kind, side)};
   }
   join.specs_[kLeft] = std::make_shared<JoinSpec>(spec.Swapped());
   join.specs_[kRight] = std::make_shared<JoinSpec>(std::move(spec));

@@ -30,7 +30,8 @@ class JoinSides {
   // The better side to hold, given their sizes.
   int SmallerSide(const RowsAndBytes& left, const RowsAndBytes& right) const;
 
-  // Adds the join's step and estimates, and says what clustering its output has if its `side` had `clustering`.
+  // Adds the join's step and estimates, and says what clustering its output has if its `side` had
+  // `clustering`.
   void Finish(Relation& joined, std::string_view strategy, std::array<StepPtr, 2> inputs) const;
   std::optional<Clustering> ClusteringAfter(std::optional<Clustering> clustering, int side) const;
 
@@ -57,10 +58,12 @@ struct SplitJoin {
 };
 
 // Shuffles a side by the join's keys, unless it is clustered so that the other side could follow it.
-Status ShuffleUnlessClustered(const Query& query, const JoinSides& join, int side, JoinInput& input, const RowsAndBytes& other);
+Status ShuffleUnlessClustered(const Query& query, const JoinSides& join, int side, JoinInput& input,
+                              const RowsAndBytes& other);
 
 // Brings the sides to one partitioning, shuffling only what it must, and joins them split by split.
-Result<Relation> JoinShuffled(const Query& query, const JoinSides& join, std::array<JoinInput, 2> inputs, SplitJoin method);
+Result<Relation> JoinShuffled(const Query& query, const JoinSides& join, std::array<JoinInput, 2> inputs,
+                              SplitJoin method);
 
 // Joins each split of `probe` with all of `build`. REQUIRES: one probe split, or no lone build rows.
 void ApplyReplicatedJoin(Relation& probe, Relation build, const JoinSides& join, int build_side);

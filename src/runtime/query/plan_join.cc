@@ -16,7 +16,8 @@ constexpr int64_t kNestedLoopPairsPerTask = 100'000'000;
 JoinHint UsableHint(const JoinNode& node) {
   const auto usable = [&](JoinHint hint) {
     const bool needs_keys = hint == JoinHint::kMerge || hint == JoinHint::kShuffleHash;
-    const bool fits = needs_keys ? !node.keys.empty() : hint != JoinHint::kReplicateNestedLoop || node.kind == JoinKind::kInner;
+    const bool fits = needs_keys ? !node.keys.empty()
+                                 : hint != JoinHint::kReplicateNestedLoop || node.kind == JoinKind::kInner;
     return fits ? hint : JoinHint::kNone;
   };
   return std::min(usable(node.left_hint), usable(node.right_hint));
@@ -39,9 +40,11 @@ class JoinPlanner {
     if (join_.keys(kLeft).empty()) return Replicate(build);
 
     // A side whose size is only a guess is shuffled first, in case it turns out small.
-    const bool may_switch = may_broadcast && query_.settings().adaptive && !query_.dry;
+    const bool may_switch = may_broadcast && !query_.dry &&
+                            ChooseBroadcast(query_.capacity(), {}, {}, SizeKind::kExact, false).broadcasts;
     if (may_switch && !tried_[build] && inputs_[build].rows.stored == nullptr) {
-      ARROW_RETURN_NOT_OK(ShuffleUnlessClustered(query_, join_, build, inputs_[build], plan_.inputs[1 - build]->estimate));
+      ARROW_RETURN_NOT_OK(
+          ShuffleUnlessClustered(query_, join_, build, inputs_[build], plan_.inputs[1 - build]->estimate));
       if (inputs_[build].exchanged) {
         ARROW_ASSIGN_OR_RAISE(std::optional<Relation> joined, ConsiderBroadcast(build, SizeKind::kExact));
         if (joined) return std::move(*joined);
@@ -50,10 +53,12 @@ class JoinPlanner {
     ARROW_RETURN_NOT_OK(PlanSide(1 - build));
     if (may_switch && !tried_[1 - build]) {
       // The other side's own stages have run by now, and may have left far less than was expected.
-      ARROW_ASSIGN_OR_RAISE(std::optional<Relation> joined, ConsiderBroadcast(1 - build, SizeKind::kEstimated));
+      ARROW_ASSIGN_OR_RAISE(std::optional<Relation> joined,
+                            ConsiderBroadcast(1 - build, SizeKind::kEstimated));
       if (joined) return std::move(*joined);
     }
-    const SplitJoin method{hint_ == JoinHint::kMerge, hint_ == JoinHint::kShuffleHash ? std::optional(build) : std::nullopt};
+    const SplitJoin method{hint_ == JoinHint::kMerge,
+                           hint_ == JoinHint::kShuffleHash ? std::optional(build) : std::nullopt};
     return JoinShuffled(query_, join_, std::move(inputs_), method);
   }
 
@@ -64,33 +69,41 @@ class JoinPlanner {
   }
 
   int BuildSide() const {
-    if (IsHinted(kLeft) != IsHinted(kRight) && hint_ != JoinHint::kMerge) return IsHinted(kLeft) ? kLeft : kRight;
+    if (IsHinted(kLeft) != IsHinted(kRight) && hint_ != JoinHint::kMerge)
+      return IsHinted(kLeft) ? kLeft : kRight;
     return plan_.As<JoinNode>()->build_left ? kLeft : kRight;
   }
 
-  RowsAndBytes SizeOf(int side) const { return planned_[side] ? inputs_[side].size() : plan_.inputs[side]->estimate; }
+  RowsAndBytes SizeOf(int side) const {
+    return planned_[side] ? inputs_[side].size() : plan_.inputs[side]->estimate;
+  }
 
   Status PlanSide(int side, Demand demand) {
     if (std::exchange(planned_[side], true)) return Status::OK();
-    for (KeyFilter& filter : FiltersForSide(demand_.filters, plan_, side == kLeft)) demand.filters.push_back(std::move(filter));
+    for (KeyFilter& filter : FiltersForSide(demand_.filters, plan_, side == kLeft))
+      demand.filters.push_back(std::move(filter));
     return PlanNode(query_, *plan_.inputs[side], demand).Value(&inputs_[side].rows);
   }
   Status PlanSide(int side) { return PlanSide(side, {.clustered_by = join_.keys(side)}); }
 
   Relation RowsOf(int side) const {
     const JoinInput& input = inputs_[side];
-    return input.exchanged ? input.exchanged->Read(PlanReads(query_.capacity(), input.exchanged->sizes)) : input.rows;
+    return input.exchanged ? input.exchanged->Read(PlanReads(query_.capacity(), input.exchanged->sizes))
+                           : input.rows;
   }
 
   Result<std::optional<Relation>> ConsiderBroadcast(int side, SizeKind kind) {
-    const BroadcastChoice choice = ChooseBroadcast(query_.capacity(), SizeOf(side), SizeOf(1 - side), kind, IsHinted(side));
+    const BroadcastChoice choice =
+        ChooseBroadcast(query_.capacity(), SizeOf(side), SizeOf(1 - side), kind, IsHinted(side));
     if (!choice.broadcasts) return std::nullopt;
     tried_[side] = true;
     Relation build = RowsOf(side);
-    ARROW_ASSIGN_OR_RAISE(const std::optional<Broadcast> broadcast, TryBroadcast(query_, build, *join_.Building(side), choice.most_bytes));
+    ARROW_ASSIGN_OR_RAISE(const std::optional<Broadcast> broadcast,
+                          TryBroadcast(query_, build, *join_.Building(side), choice.most_bytes));
     const std::string subject = fmt::format("the {} side of a join {}", SideName(side), choice.why);
     if (!broadcast) {
-      query_.Decide(*build.step, DecisionKind::kBroadcast, subject + ", but it turned out too large and is not broadcast after all");
+      query_.Decide(*build.step, DecisionKind::kBroadcast,
+                    subject + ", but it turned out too large and is not broadcast after all");
       return std::nullopt;
     }
     const auto exchange = std::make_shared<Step>(Step{"BroadcastExchange", {build.step}});
@@ -108,11 +121,13 @@ class JoinPlanner {
     ApplyBroadcastJoin(rows, plan_.output, join_.Building(side), broadcast->table);
     rows.clustering = join_.ClusteringAfter(std::move(rows.clustering), 1 - side);
     rows.Scale(plan_.inputs[1 - side]->estimate, plan_.estimate);
-    Finish(rows, join_.keys(side).empty() ? "BroadcastNestedLoopJoin" : "BroadcastHashJoin", side, exchange, probe);
+    Finish(rows, join_.keys(side).empty() ? "BroadcastNestedLoopJoin" : "BroadcastHashJoin", side, exchange,
+           probe);
     return rows;
   }
 
-  void Finish(Relation& rows, std::string_view strategy, int build_side, const StepPtr& build, const StepPtr& probe) const {
+  void Finish(Relation& rows, std::string_view strategy, int build_side, const StepPtr& build,
+              const StepPtr& probe) const {
     join_.Finish(rows, strategy, build_side == kLeft ? std::array{build, probe} : std::array{probe, build});
     rows.step->text += build_side == kLeft ? ", BuildLeft" : ", BuildRight";
   }
@@ -120,21 +135,24 @@ class JoinPlanner {
   // What the probe side may leave out, now that the other side's keys are known.
   std::vector<KeyFilter> FiltersFrom(const Broadcast& broadcast, int side) const {
     const std::vector<ColumnId>& keys = join_.keys(1 - side);
-    if (query_.dry || !query_.settings().dynamic_pruning || keys.empty() || join_.lone(1 - side) == LoneRows::kUnmatched ||
-        join_.StrictKeys(1 - side) != keys) {
+    if (query_.dry || !query_.settings().dynamic_pruning || keys.empty() ||
+        join_.lone(1 - side) == LoneRows::kUnmatched || join_.StrictKeys(1 - side) != keys) {
       return {};
     }
     std::vector<KeyFilter> filters = {{.columns = keys, .table = broadcast.table}};
-    for (size_t key = 0; key < broadcast.key_bounds.size(); ++key) filters.push_back({{keys[key]}, broadcast.key_bounds[key]});
+    for (size_t key = 0; key < broadcast.key_bounds.size(); ++key)
+      filters.push_back({{keys[key]}, broadcast.key_bounds[key]});
     return filters;
   }
 
   Result<Relation> SpreadForNestedLoop(Relation probe, int64_t build_rows) const {
     const double pairs = static_cast<double>(probe.size().rows) * static_cast<double>(build_rows);
-    const auto tasks = static_cast<uint32_t>(std::min<double>(pairs / kNestedLoopPairsPerTask, 2.0 * query_.job.threads()));
+    const auto tasks =
+        static_cast<uint32_t>(std::min<double>(pairs / kNestedLoopPairsPerTask, 2.0 * query_.job.threads()));
     if (!query_.settings().adaptive || probe.fixed_splits || tasks < 2 * probe.num_splits()) return probe;
-    ARROW_ASSIGN_OR_RAISE(const Exchanged spread, Exchange(query_, std::move(probe), MakeRoundRobinPartitioner(tasks),
-                                                           fmt::format("RoundRobinPartitioning({})", tasks)));
+    ARROW_ASSIGN_OR_RAISE(const Exchanged spread,
+                          Exchange(query_, std::move(probe), MakeRoundRobinPartitioner(tasks),
+                                   fmt::format("RoundRobinPartitioning({})", tasks)));
     return spread.Read(TaskPerPartition(tasks));
   }
 
@@ -175,7 +193,8 @@ class JoinPlanner {
 
 Result<Relation> PlanJoin(Query& query, const Plan& plan, const Demand& demand) {
   const JoinHint hint = UsableHint(*plan.As<JoinNode>());
-  ARROW_ASSIGN_OR_RAISE(JoinSides join, JoinSides::Of(plan, query.context, hint == JoinHint::kReplicateNestedLoop));
+  ARROW_ASSIGN_OR_RAISE(JoinSides join,
+                        JoinSides::Of(plan, query.context, hint == JoinHint::kReplicateNestedLoop));
   return JoinPlanner(query, std::move(join), hint, demand).Run();
 }
 

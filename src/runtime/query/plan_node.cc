@@ -26,7 +26,8 @@ EvalContext ForSplit(EvalContext context, int64_t split) {
 Relation PlanSource(const Plan& plan) {
   const SourceNode& node = *plan.As<SourceNode>();
   Attributes all;
-  for (const auto& field : node.source->schema()->fields()) all.push_back(Attribute::New(field->name(), field->type()));
+  for (const auto& field : node.source->schema()->fields())
+    all.push_back(Attribute::New(field->name(), field->type()));
   Attributes read;
   for (const int column : node.columns) read.push_back(all[column]);
   Relation relation = Relation::Of(node.source, std::move(all));
@@ -40,8 +41,8 @@ Result<Relation> PlanFilter(Query& query, const Plan& plan, const Demand& demand
   const std::vector<ExprPtr>& predicates = plan.As<FilterNode>()->predicates;
   ARROW_ASSIGN_OR_RAISE(Relation rows, PlanNode(query, *plan.input(), demand));
   std::vector<ExprPtr> bound = BindTo(rows, predicates);
-  rows.Apply(plan.output, [bound = std::move(bound), output = rows.Positions(IdsOf(plan.output)), context = query.context](
-                              StreamPtr input, int64_t split, const Pipeline&) {
+  rows.Apply(plan.output, [bound = std::move(bound), output = rows.Positions(IdsOf(plan.output)),
+                           context = query.context](StreamPtr input, int64_t split, const Pipeline&) {
     return FilterStream(std::move(input), bound, output, ForSplit(context, split));
   });
   rows.Scale(plan.input()->estimate, plan.estimate);
@@ -67,16 +68,19 @@ Result<Relation> PlanProject(Query& query, const Plan& plan, Demand demand) {
 
   if (copies.size() == exprs.size()) {
     Attributes originals;
-    for (const auto& [copy, original] : copies) originals.push_back(rows.columns[PositionOf(rows.columns, original)]);
+    for (const auto& [copy, original] : copies)
+      originals.push_back(rows.columns[PositionOf(rows.columns, original)]);
     rows.Select(originals);
     rows.columns = plan.output;
   } else {
     std::vector<ExprPtr> bound = BindTo(rows, exprs);
-    rows.Apply(plan.output, [bound = std::move(bound), context = query.context](StreamPtr input, int64_t split,
-                                                                              const Pipeline& pipeline) -> Result<StreamPtr> {
-      ARROW_ASSIGN_OR_RAISE(std::unique_ptr<Evaluator> evaluator, Evaluator::Make(bound, ForSplit(context, split)));
-      return ProjectStream(std::move(input), std::move(evaluator), pipeline.task);
-    });
+    rows.Apply(plan.output,
+               [bound = std::move(bound), context = query.context](
+                   StreamPtr input, int64_t split, const Pipeline& pipeline) -> Result<StreamPtr> {
+                 ARROW_ASSIGN_OR_RAISE(std::unique_ptr<Evaluator> evaluator,
+                                       Evaluator::Make(bound, ForSplit(context, split)));
+                 return ProjectStream(std::move(input), std::move(evaluator), pipeline.task);
+               });
   }
   rows.Scale(plan.input()->estimate, plan.estimate);
   rows.Describe(fmt::format("Project [{}]", ListExprs(exprs, ", ")));
@@ -86,14 +90,15 @@ Result<Relation> PlanProject(Query& query, const Plan& plan, Demand demand) {
 Result<Relation> PlanExplode(Query& query, const Plan& plan, const Demand& demand) {
   const ExplodeNode& node = *plan.As<ExplodeNode>();
   ARROW_ASSIGN_OR_RAISE(Relation rows, PlanNode(query, *plan.input(), demand));
-  const std::string text = fmt::format("Generate explode{}({})", node.outer ? "_outer" : "", ListColumns(rows.columns, {&node.collection, 1}));
+  const std::string text = fmt::format("Generate explode{}({})", node.outer ? "_outer" : "",
+                                       ListColumns(rows.columns, {&node.collection, 1}));
   Attributes output = plan.output;
   std::erase_if(output, [&](const Attribute& column) { return PositionOf(rows.columns, column.id) < 0; });
   std::vector<int> kept = rows.Positions(IdsOf(output));
   output.push_back(node.position.value_or(Attribute::New("pos", arrow::int32())));
   rows.Apply(Concatenated(std::move(output), node.values),
-             [collection = PositionOf(rows.columns, node.collection), kept = std::move(kept), outer = node.outer](
-                 StreamPtr input, int64_t, const Pipeline& pipeline) {
+             [collection = PositionOf(rows.columns, node.collection), kept = std::move(kept),
+              outer = node.outer](StreamPtr input, int64_t, const Pipeline& pipeline) {
                return ExplodeStream(std::move(input), collection, kept, outer, pipeline.task);
              });
   rows.Select(plan.output);
@@ -163,10 +168,12 @@ Result<Relation> PlanNode(Query& query, const Plan& plan, const Demand& demand) 
   }
   ARROW_ASSIGN_OR_RAISE(Relation rows, PlanKind(query, plan, below));
   for (const KeyFilter& filter : resting) {
-    rows.Apply(rows.columns, [keys = rows.Positions(filter.columns), table = filter.table](StreamPtr input, int64_t, const Pipeline&) {
+    rows.Apply(rows.columns, [keys = rows.Positions(filter.columns), table = filter.table](
+                                 StreamPtr input, int64_t, const Pipeline&) {
       return KeysInTableStream(std::move(input), keys, table);
     });
-    rows.Describe(fmt::format("RuntimeFilter {} among {} of a join", ListColumns(rows.columns, filter.columns),
+    rows.Describe(fmt::format("RuntimeFilter {} among {} of a join",
+                              ListColumns(rows.columns, filter.columns),
                               FormatCount(filter.table->num_keys(), "key")));
   }
   return rows;

@@ -17,7 +17,8 @@ namespace {
 // Beyond this the tasks' top rows are too many for one task to finish.
 constexpr int64_t kMostTopRows = 1'000'000;
 
-Result<Exchanged> ExchangeByRange(const Query& query, Relation rows, std::span<const OrderKey> order, uint32_t partitions) {
+Result<Exchanged> ExchangeByRange(const Query& query, Relation rows, std::span<const OrderKey> order,
+                                  uint32_t partitions) {
   PartitionerPtr partitioner = MakeRoundRobinPartitioner(partitions);
   if (!query.dry) {
     SourcePtr source = rows.ToSource();
@@ -29,7 +30,8 @@ Result<Exchanged> ExchangeByRange(const Query& query, Relation rows, std::span<c
       rows.step = step;
     }
   }
-  const std::string text = fmt::format("rangepartitioning({}, {})", ListOrder(rows.columns, order), partitioner->num_partitions());
+  const std::string text =
+      fmt::format("rangepartitioning({}, {})", ListOrder(rows.columns, order), partitioner->num_partitions());
   return Exchange(query, std::move(rows), std::move(partitioner), text);
 }
 
@@ -41,12 +43,14 @@ Result<Relation> ToRanges(const Query& query, Relation rows, std::span<const Ord
     ARROW_ASSIGN_OR_RAISE(rows, query.Store("keep rows for sorting", std::move(rows)));
   }
   if (!query.dry && FitsOneTask(capacity, rows.size())) {
-    query.Decide(*rows.step, DecisionKind::kSkipShuffle, fmt::format("one task sorts {}", DescribeSize(rows.size())));
+    query.Decide(*rows.step, DecisionKind::kSkipShuffle,
+                 fmt::format("one task sorts {}", DescribeSize(rows.size())));
     rows.MergeSplits({rows.num_splits()});
     return rows;
   }
   const uint32_t partitions = InternalPartitions(capacity, rows.size());
-  ARROW_ASSIGN_OR_RAISE(const Exchanged exchanged, ExchangeByRange(query, std::move(rows), order, partitions));
+  ARROW_ASSIGN_OR_RAISE(const Exchanged exchanged,
+                        ExchangeByRange(query, std::move(rows), order, partitions));
   return ReadMerged(query, exchanged, PlanReads(capacity, exchanged.sizes));
 }
 
@@ -62,7 +66,9 @@ class LimitProgress {
 
   bool IsNeeded(int64_t split) {
     const std::scoped_lock lock(mutex_);
-    if (split < unneeded_from_ && std::accumulate(rows_.begin(), rows_.begin() + split, int64_t{0}) >= wanted_) unneeded_from_ = split;
+    if (split < unneeded_from_ &&
+        std::accumulate(rows_.begin(), rows_.begin() + split, int64_t{0}) >= wanted_)
+      unneeded_from_ = split;
     return split < unneeded_from_;
   }
 
@@ -76,20 +82,23 @@ class LimitProgress {
 void ApplyLocalLimit(Relation& rows, int64_t wanted) {
   rows.MergeTasks();
   rows.stored = nullptr;
-  rows.open = [open = std::move(rows.open), progress = std::make_shared<LimitProgress>(rows.num_splits(), wanted), wanted](
-                  int64_t split, const Pipeline& pipeline) -> Result<StreamPtr> {
+  rows.open = [open = std::move(rows.open),
+               progress = std::make_shared<LimitProgress>(rows.num_splits(), wanted),
+               wanted](int64_t split, const Pipeline& pipeline) -> Result<StreamPtr> {
     if (!progress->IsNeeded(split)) return StreamOf({});
     ARROW_ASSIGN_OR_RAISE(StreamPtr input, open(split, pipeline));
-    return MapStream(LimitStream(std::move(input), 0, wanted), [&progress, split, count = int64_t{0}](Batch batch) mutable {
-      progress->Count(split, count += batch.num_rows);
-      return batch;
-    });
+    return MapStream(LimitStream(std::move(input), 0, wanted),
+                     [&progress, split, count = int64_t{0}](Batch batch) mutable {
+                       progress->Count(split, count += batch.num_rows);
+                       return batch;
+                     });
   };
 }
 
 void ApplyTopRows(Relation& rows, std::span<const OrderKey> order, int64_t wanted) {
   rows.MergeTasks();
-  rows.ApplyHolding(rows.columns, [schema = SchemaOf(rows.columns), keys = rows.SortKeys(order), wanted](StreamPtr input, int64_t, const Pipeline& pipeline) {
+  rows.ApplyHolding(rows.columns, [schema = SchemaOf(rows.columns), keys = rows.SortKeys(order), wanted](
+                                      StreamPtr input, int64_t, const Pipeline& pipeline) {
     return TopRowsStream(std::move(input), schema, keys, wanted, pipeline.memory, pipeline.task);
   });
 }
@@ -111,12 +120,16 @@ Relation Coalesce(Relation rows, int64_t partitions) {
   return rows;
 }
 
-Result<Exchanged> ExchangeAsAsked(const Query& query, Relation rows, const RepartitionNode& node, std::span<const ColumnId> keys) {
+Result<Exchanged> ExchangeAsAsked(const Query& query, Relation rows, const RepartitionNode& node,
+                                  std::span<const ColumnId> keys) {
   const auto partitions = static_cast<uint32_t>(node.partitions.value_or(UserPartitions(query.settings())));
-  if (node.kind == RepartitionNode::Kind::kRange) return ExchangeByRange(query, std::move(rows), node.keys, partitions);
-  if (!keys.empty()) return ExchangeByKeys(query, std::move(rows), keys, Clustering::Hash::kSpark, partitions);
-  return Exchange(query, std::move(rows), MakeRoundRobinPartitioner(partitions),
-                  partitions == 1 ? "SinglePartition" : fmt::format("RoundRobinPartitioning({})", partitions));
+  if (node.kind == RepartitionNode::Kind::kRange)
+    return ExchangeByRange(query, std::move(rows), node.keys, partitions);
+  if (!keys.empty())
+    return ExchangeByKeys(query, std::move(rows), keys, Clustering::Hash::kSpark, partitions);
+  return Exchange(
+      query, std::move(rows), MakeRoundRobinPartitioner(partitions),
+      partitions == 1 ? "SinglePartition" : fmt::format("RoundRobinPartitioning({})", partitions));
 }
 
 Result<Relation> Repartition(const Query& query, Relation input, const RepartitionNode& node) {
@@ -125,16 +138,19 @@ Result<Relation> Repartition(const Query& query, Relation input, const Repartiti
   ARROW_ASSIGN_OR_RAISE(const Exchanged exchanged, ExchangeAsAsked(query, std::move(input), node, keys));
 
   const bool rebalances = node.kind == RepartitionNode::Kind::kRebalance;
-  const auto oversized = rebalances && !query.dry ? FindOversized(query.capacity(), exchanged.sizes) : std::vector<SkewedPartition>();
-  const ReadPlan reads = node.partitions && !rebalances ? TaskPerPartition(exchanged.sizes.size())
-                                                        : PlanVisibleReads(query.capacity(), exchanged.sizes, oversized);
+  const auto oversized = rebalances && !query.dry ? FindOversized(query.capacity(), exchanged.sizes)
+                                                  : std::vector<SkewedPartition>();
+  const ReadPlan reads = node.partitions && !rebalances
+                             ? TaskPerPartition(exchanged.sizes.size())
+                             : PlanVisibleReads(query.capacity(), exchanged.sizes, oversized);
   Relation rows = ReadMerged(query, exchanged, reads);
   if (!keys.empty() && node.kind != RepartitionNode::Kind::kRange) {
     rows.clustering = Clustering::By(keys, Clustering::Hash::kSpark, reads.split_ends);
   }
   std::vector<std::pair<int64_t, Relation>> pieces;
   for (const SkewedPartition& partition : oversized) {
-    query.Decide(*exchanged.step, DecisionKind::kSplitSkew, fmt::format("{}, so it is read in {} pieces", partition.why, partition.pieces));
+    query.Decide(*exchanged.step, DecisionKind::kSplitSkew,
+                 fmt::format("{}, so it is read in {} pieces", partition.why, partition.pieces));
     ARROW_ASSIGN_OR_RAISE(Relation cut, exchanged.ReadPieces(partition.partition, partition.pieces));
     pieces.emplace_back(SplitOf(reads, partition.partition), std::move(cut));
   }
@@ -158,7 +174,8 @@ Result<Relation> PlanSort(Query& query, const Plan& plan, const Demand& demand) 
   rows.ApplyHolding(rows.columns, [schema, keys](StreamPtr input, int64_t, const Pipeline& pipeline) {
     return SortStream(std::move(input), schema, keys, pipeline.memory, pipeline.task);
   });
-  rows.Describe(fmt::format("Sort [{}], {}", ListOrder(rows.columns, node.keys), node.global ? "global" : "within partitions"));
+  rows.Describe(fmt::format("Sort [{}], {}", ListOrder(rows.columns, node.keys),
+                            node.global ? "global" : "within partitions"));
   rows.Select(plan.output);
   return rows;
 }
@@ -181,7 +198,8 @@ Result<Relation> PlanLimit(Query& query, const Plan& plan) {
     return LimitStream(std::move(input), offset, limit);
   });
   CapSizes(rows, limit);
-  std::string text = is_top ? fmt::format("TakeOrdered [{}]", ListOrder(rows.columns, sort->keys)) : "GlobalLimit";
+  std::string text =
+      is_top ? fmt::format("TakeOrdered [{}]", ListOrder(rows.columns, sort->keys)) : "GlobalLimit";
   if (node.limit) text += fmt::format(" {}", limit);
   if (node.offset > 0) text += fmt::format(" offset {}", node.offset);
   rows.Describe(std::move(text));
@@ -193,7 +211,8 @@ Result<Relation> PlanRepartition(Query& query, const Plan& plan) {
   const RepartitionNode& node = *plan.As<RepartitionNode>();
   if (const int64_t count = node.partitions.value_or(UserPartitions(query.settings()));
       count < 1 || (count > kMaxPartitions && node.kind != RepartitionNode::Kind::kCoalesce)) {
-    return Status::Invalid("cannot make ", FormatCount(count, "partition"), "; ask for 1 to ", FormatCount(kMaxPartitions));
+    return Status::Invalid("cannot make ", FormatCount(count, "partition"), "; ask for 1 to ",
+                           FormatCount(kMaxPartitions));
   }
   ARROW_ASSIGN_OR_RAISE(Relation rows, PlanNode(query, *plan.input(), {}));
   if (node.kind == RepartitionNode::Kind::kCoalesce) {

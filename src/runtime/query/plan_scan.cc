@@ -22,7 +22,9 @@ std::optional<ColumnPredicate> ToPredicate(const Expr& filter) {
 
   std::vector<Batch> values;
   for (const ExprPtr& argument : std::span(filter.args()).subspan(1)) {
-    if (!argument->is_literal() || IsNullLiteral(*argument) || !argument->type()->Equals(filter.args()[0]->type())) return std::nullopt;
+    if (!argument->is_literal() || IsNullLiteral(*argument) ||
+        !argument->type()->Equals(filter.args()[0]->type()))
+      return std::nullopt;
     values.push_back({1, {argument->value()}});
   }
   if (values.empty()) return std::nullopt;
@@ -32,14 +34,17 @@ std::optional<ColumnPredicate> ToPredicate(const Expr& filter) {
   if (name == "=" || name == "<=>" || name == "<" || name == "<=") predicate.max = values[0].columns[0];
   predicate.min_inclusive = name != ">";
   predicate.max_inclusive = name != "<";
-  if (predicate.one_of == nullptr && predicate.min == nullptr && predicate.max == nullptr) return std::nullopt;
+  if (predicate.one_of == nullptr && predicate.min == nullptr && predicate.max == nullptr)
+    return std::nullopt;
   return predicate;
 }
 
 // A filter that fails for some directory's values skips nothing, and fails on the rows if they get there.
-std::vector<bool> PartitionsPassing(const Table& table, std::vector<ExprPtr> filters, const EvalContext& context) {
+std::vector<bool> PartitionsPassing(const Table& table, std::vector<ExprPtr> filters,
+                                    const EvalContext& context) {
   if (filters.empty()) return {};
-  for (ExprPtr& filter : filters) filter = RemapColumns(filter, [&](int column) { return column - table.num_file_columns(); });
+  for (ExprPtr& filter : filters)
+    filter = RemapColumns(filter, [&](int column) { return column - table.num_file_columns(); });
   const Result<std::unique_ptr<Evaluator>> evaluator = Evaluator::Make(std::move(filters), context);
   if (!evaluator.ok()) return {};
   const Result<PoolArray<uint32_t>> passing = (*evaluator)->Select(table.partition_values());
@@ -79,13 +84,16 @@ std::optional<Clustering> UsefulBuckets(const Plan& plan, const Demand& demand) 
   std::vector<int> in_table;
   std::vector<ColumnId> ids;
   for (const std::string& name : layout.bucket_by) {
-    const auto read = std::ranges::find(node.columns, in_table.emplace_back(FindColumn(*node.table->schema(), name).ValueOr(-1)));
+    const auto read = std::ranges::find(
+        node.columns, in_table.emplace_back(FindColumn(*node.table->schema(), name).ValueOr(-1)));
     if (read == node.columns.end()) return std::nullopt;
     ids.push_back(plan.output[read - node.columns.begin()].id);
   }
-  Clustering buckets = Clustering::By(ids, Clustering::Hash::kSpark, TaskPerPartition(layout.buckets).split_ends);
+  Clustering buckets =
+      Clustering::By(ids, Clustering::Hash::kSpark, TaskPerPartition(layout.buckets).split_ends);
   if (ids.empty() || layout.buckets == 0 || !buckets.PlacesIn(demand.clustered_by)) return std::nullopt;
-  return node.table->CheckBuckets(in_table, layout.buckets).ok() ? std::optional(std::move(buckets)) : std::nullopt;
+  return node.table->CheckBuckets(in_table, layout.buckets).ok() ? std::optional(std::move(buckets))
+                                                                 : std::nullopt;
 }
 
 }  // namespace
@@ -94,7 +102,8 @@ Result<Relation> PlanScan(Query& query, const Plan& plan, const Demand& demand) 
   const ScanNode& node = *plan.As<ScanNode>();
   ScanOptions options{node.columns};
   AddFilters(query, plan, demand, options);
-  std::optional<Clustering> buckets = query.settings().use_buckets ? UsefulBuckets(plan, demand) : std::nullopt;
+  std::optional<Clustering> buckets =
+      query.settings().use_buckets ? UsefulBuckets(plan, demand) : std::nullopt;
   if (buckets) options.buckets = static_cast<uint32_t>(buckets->split_ends.size());
   ARROW_ASSIGN_OR_RAISE(const TableScan scan, node.table->Scan(query.job, options));
 
@@ -107,7 +116,8 @@ Result<Relation> PlanScan(Query& query, const Plan& plan, const Demand& demand) 
   rows.Describe(std::move(text));
   if (scan.pruned.empty()) return rows;
   std::string why = node.name + ": " + scan.pruned;
-  for (const KeyFilter& filter : demand.filters) why += "; a join's other side bounds " + ListColumns(plan.output, filter.columns);
+  for (const KeyFilter& filter : demand.filters)
+    why += "; a join's other side bounds " + ListColumns(plan.output, filter.columns);
   if (query.dry) rows.step->notes.push_back(why);
   query.Decide(*rows.step, DecisionKind::kPrune, why);
   return rows;

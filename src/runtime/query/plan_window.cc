@@ -14,8 +14,10 @@ constexpr uint32_t kMostPartitionsBesideHotKeys = 512;
 
 class WindowPlanner {
  public:
-  WindowPlanner(const Query& query, const Plan& plan, const Relation& input) : query_(query), node_(*plan.As<WindowNode>()) {
-    auto spec = std::make_shared<WindowSpec>(WindowSpec{SchemaOf(input.columns), input.Positions(node_.partition_by), input.SortKeys(node_.order_by)});
+  WindowPlanner(const Query& query, const Plan& plan, const Relation& input)
+      : query_(query), node_(*plan.As<WindowNode>()) {
+    auto spec = std::make_shared<WindowSpec>(WindowSpec{
+        SchemaOf(input.columns), input.Positions(node_.partition_by), input.SortKeys(node_.order_by)});
     for (const Attribute& column : plan.output) {
       if (PositionOf(input.columns, column.id) >= 0) output_.push_back(column);
     }
@@ -24,12 +26,15 @@ class WindowPlanner {
     for (const WindowCall& call : node_.calls) {
       spec->calls.push_back({call.function, input.Positions(call.args)});
       output_.push_back(call.result);
-      calls += fmt::format("{}{}({})", calls.empty() ? "" : ", ", NameOf(call.function), ListColumns(input.columns, call.args));
+      calls += fmt::format("{}{}({})", calls.empty() ? "" : ", ", NameOf(call.function),
+                           ListColumns(input.columns, call.args));
     }
-    text_ = fmt::format("Window [{}], [{}], [{}]", calls, ListColumns(input.columns, node_.partition_by), ListOrder(input.columns, node_.order_by));
+    text_ = fmt::format("Window [{}], [{}], [{}]", calls, ListColumns(input.columns, node_.partition_by),
+                        ListOrder(input.columns, node_.order_by));
     spec_ = std::move(spec);
     if (node_.top_n && *node_.top_n <= kMostGroupLimit && !node_.order_by.empty()) {
-      limit_ = {spec_->partition_by, spec_->order_by, std::max<int64_t>(*node_.top_n, 1), node_.calls[0].function.kind == WindowKind::kDenseRank};
+      limit_ = {spec_->partition_by, spec_->order_by, std::max<int64_t>(*node_.top_n, 1),
+                node_.calls[0].function.kind == WindowKind::kDenseRank};
     }
   }
 
@@ -67,32 +72,39 @@ class WindowPlanner {
   Result<Relation> Spread(Relation input) const {
     const Capacity capacity = query_.capacity();
     const bool is_large = WeightOf(input.size()) > 2 * SkewThreshold(capacity, input.size());
-    const bool samples = capacity.isolates_hot_keys() && !query_.dry && !limit_ && is_large && (input.is_cheap() || input.stored != nullptr);
+    const bool samples = capacity.isolates_hot_keys() && !query_.dry && !limit_ && is_large &&
+                         (input.is_cheap() || input.stored != nullptr);
     const uint32_t partitions = node_.partition_by.empty() ? 1 : InternalPartitions(capacity, input.size());
     return ShuffleAndEvaluate(std::move(input), partitions, samples, true);
   }
 
-  Result<Relation> ShuffleAndEvaluate(Relation input, uint32_t partitions, bool samples, bool may_repeat) const {
+  Result<Relation> ShuffleAndEvaluate(Relation input, uint32_t partitions, bool samples,
+                                      bool may_repeat) const {
     std::vector<HotWindowKey> hot;
     if (samples) {
       const uint32_t fewer = std::min(partitions, kMostPartitionsBesideHotKeys);
       ARROW_ASSIGN_OR_RAISE(hot, SampleHotKeys(query_, input, *spec_, fewer));
       if (!hot.empty()) partitions = fewer;
     }
-    const std::string text = node_.partition_by.empty() ? "SinglePartition"
-                                                        : fmt::format("hashpartitioning({}, {})", ListColumns(input.columns, node_.partition_by), partitions);
+    const std::string text = node_.partition_by.empty()
+                                 ? "SinglePartition"
+                                 : fmt::format("hashpartitioning({}, {})",
+                                               ListColumns(input.columns, node_.partition_by), partitions);
     const auto by_key = std::make_shared<KeyPartitioner>(spec_->partition_by, partitions);
-    ARROW_ASSIGN_OR_RAISE(Exchanged exchanged, Exchange(query_, std::move(input), IsolateHotKeys(by_key, hot, *spec_), text));
+    ARROW_ASSIGN_OR_RAISE(Exchanged exchanged,
+                          Exchange(query_, std::move(input), IsolateHotKeys(by_key, hot, *spec_), text));
     exchanged.by_key = by_key;
 
     std::vector<Relation> parts;
     for (const HotWindowKey& key : hot) {
       ARROW_ASSIGN_OR_RAISE(parts.emplace_back(), EvaluateHotKey(query_, exchanged, key, spec_));
-      const std::string subject = node_.partition_by.empty() ? "a window without PARTITION BY"
-                                                             : "window key " + DescribeKey(key.key, query_.context.time_zone);
-      query_.Decide(*exchanged.step, DecisionKind::kSplitSkew,
-                    fmt::format("{} has about {:.0f}% of the rows, so it is sorted and evaluated in {}", subject, 100 * key.share,
-                                FormatCount(key.ranges->num_partitions(), "range")));
+      const std::string subject = node_.partition_by.empty()
+                                      ? "a window without PARTITION BY"
+                                      : "window key " + DescribeKey(key.key, query_.context.time_zone);
+      query_.Decide(
+          *exchanged.step, DecisionKind::kSplitSkew,
+          fmt::format("{} has about {:.0f}% of the rows, so it is sorted and evaluated in {}", subject,
+                      100 * key.share, FormatCount(key.ranges->num_partitions(), "range")));
     }
     exchanged.sizes.resize(partitions);
     ARROW_ASSIGN_OR_RAISE(Relation rows, EvaluateHashed(exchanged, may_repeat));
@@ -115,11 +127,14 @@ class WindowPlanner {
     const ReadPlan reads = PlanReads(query_.capacity(), exchanged.sizes, skewed);
     std::vector<std::pair<int64_t, Relation>> spread;
     for (const SkewedPartition& partition : skewed) {
-      query_.Decide(*exchanged.step, DecisionKind::kSplitSkew, exchanged.WhySkewed(partition, query_) + ", so it is shuffled again");
-      ARROW_ASSIGN_OR_RAISE(Relation pieces, exchanged.ReadPieces(partition.partition, std::max<int64_t>(partition.pieces, 8)));
+      query_.Decide(*exchanged.step, DecisionKind::kSplitSkew,
+                    exchanged.WhySkewed(partition, query_) + ", so it is shuffled again");
+      ARROW_ASSIGN_OR_RAISE(
+          Relation pieces, exchanged.ReadPieces(partition.partition, std::max<int64_t>(partition.pieces, 8)));
       // What is not hot in it is one partition's worth of rows.
       ARROW_ASSIGN_OR_RAISE(Relation again, ShuffleAndEvaluate(std::move(pieces), 1, true, false));
-      exchanged.step->notes.insert(exchanged.step->notes.end(), again.step->notes.begin(), again.step->notes.end());
+      exchanged.step->notes.insert(exchanged.step->notes.end(), again.step->notes.begin(),
+                                   again.step->notes.end());
       spread.emplace_back(SplitOf(reads, partition.partition), std::move(again));
     }
     Relation rows = ReadMerged(query_, exchanged, reads);
@@ -141,7 +156,8 @@ class WindowPlanner {
 }  // namespace
 
 Result<Relation> PlanWindow(Query& query, const Plan& plan, const Demand& demand) {
-  ARROW_ASSIGN_OR_RAISE(Relation input, PlanNode(query, *plan.input(), {demand.filters, plan.As<WindowNode>()->partition_by}));
+  ARROW_ASSIGN_OR_RAISE(
+      Relation input, PlanNode(query, *plan.input(), {demand.filters, plan.As<WindowNode>()->partition_by}));
   const WindowPlanner planner(query, plan, input);
   ARROW_ASSIGN_OR_RAISE(Relation rows, planner.Run(std::move(input)));
   rows.Select(plan.output);

@@ -10,7 +10,8 @@ namespace {
 
 class FunctionSink final : public BatchSink {
  public:
-  FunctionSink(const std::function<Status(int64_t, Batch)>& consume, int64_t task) : consume_(consume), task_(task) {}
+  FunctionSink(const std::function<Status(int64_t, Batch)>& consume, int64_t task)
+      : consume_(consume), task_(task) {}
 
   Status Add(Batch batch) override { return consume_(task_, std::move(batch)); }
   Status Finish() override { return Status::OK(); }
@@ -24,7 +25,8 @@ class FunctionSink final : public BatchSink {
 
 Capacity Query::capacity() const {
   const MemoryBudget& budget = job.shared_memory();
-  return {settings(), job.threads(), TaskContext{job}.operator_memory(), budget.limit() - budget.bytes_in_use()};
+  return {settings(), job.threads(), TaskContext{job}.operator_memory(),
+          budget.limit() - budget.bytes_in_use()};
 }
 
 void Query::Decide(Step& step, DecisionKind kind, const std::string& why) const {
@@ -33,7 +35,8 @@ void Query::Decide(Step& step, DecisionKind kind, const std::string& why) const 
   job.metrics().Decide(kind, why);
 }
 
-Status Query::Consume(std::string name, const Relation& relation, const std::function<Status(int64_t, Batch)>& consume) const {
+Status Query::Consume(std::string name, const Relation& relation,
+                      const std::function<Status(int64_t, Batch)>& consume) const {
   if (dry) return Status::OK();
   return RunStage(job, {std::move(name), relation.ToSource(), [&](TaskContext& task) -> Result<SinkPtr> {
                           return std::make_unique<FunctionSink>(consume, task.index);

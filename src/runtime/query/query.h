@@ -29,7 +29,8 @@ struct Query {
   void Decide(Step& step, DecisionKind kind, const std::string& why) const;
 
   // Runs a stage that gives each batch to `consume`, with the number of its task.
-  Status Consume(std::string name, const Relation& relation, const std::function<Status(int64_t, Batch)>& consume) const;
+  Status Consume(std::string name, const Relation& relation,
+                 const std::function<Status(int64_t, Batch)>& consume) const;
   // Runs the relation and keeps its rows, with one split for each of its tasks.
   Result<Relation> Store(std::string name, Relation relation) const;
 };

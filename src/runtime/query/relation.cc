@@ -14,7 +14,8 @@ constexpr double kMostEstimate = 1e13;
 
 class CountingStream final : public BatchStream {
  public:
-  CountingStream(StreamPtr input, StepPtr step, int64_t split) : input_(std::move(input)), step_(std::move(step)), split_(split) {}
+  CountingStream(StreamPtr input, StepPtr step, int64_t split)
+      : input_(std::move(input)), step_(std::move(step)), split_(split) {}
 
   Result<std::optional<Batch>> Next() override {
     ARROW_ASSIGN_OR_RAISE(std::optional<Batch> batch, input_->Next());
@@ -33,12 +34,14 @@ class CountingStream final : public BatchStream {
 
 class RelationSource final : public SplitSource {
  public:
-  explicit RelationSource(Relation relation) : relation_(std::move(relation)), schema_(SchemaOf(relation_.columns)) {
+  explicit RelationSource(Relation relation)
+      : relation_(std::move(relation)), schema_(SchemaOf(relation_.columns)) {
     if (relation_.stored == nullptr) return;
     // A column that is passed on as it was read keeps what its field remembers of the input.
     arrow::FieldVector fields;
     for (int index = 0; index < schema_->num_fields(); ++index) {
-      fields.push_back(schema_->field(index)->WithMetadata(relation_.stored->schema()->field(index)->metadata()));
+      fields.push_back(
+          schema_->field(index)->WithMetadata(relation_.stored->schema()->field(index)->metadata()));
     }
     schema_ = arrow::schema(std::move(fields));
   }
@@ -46,7 +49,9 @@ class RelationSource final : public SplitSource {
   const SchemaPtr& schema() const override { return schema_; }
   int64_t num_splits() const override { return relation_.num_splits(); }
   RowsAndBytes size(int64_t split) const override { return relation_.sizes[split]; }
-  bool has_exact_rows() const override { return relation_.stored != nullptr && relation_.stored->has_exact_rows(); }
+  bool has_exact_rows() const override {
+    return relation_.stored != nullptr && relation_.stored->has_exact_rows();
+  }
 
   Result<StreamPtr> Open(int64_t split, TaskContext& task) const override {
     // A shuffle's reader needs less than a file's.
@@ -64,9 +69,12 @@ class RelationSource final : public SplitSource {
 };
 
 // The splits [first, end), with their tasks.
-Relation SomeSplits(const Relation& relation, const std::shared_ptr<const Relation::Open>& open, int64_t first, int64_t end) {
+Relation SomeSplits(const Relation& relation, const std::shared_ptr<const Relation::Open>& open,
+                    int64_t first, int64_t end) {
   Relation some{relation.columns, {relation.sizes.begin() + first, relation.sizes.begin() + end}};
-  some.open = [open, first](int64_t split, const Pipeline& pipeline) { return (*open)(first + split, pipeline); };
+  some.open = [open, first](int64_t split, const Pipeline& pipeline) {
+    return (*open)(first + split, pipeline);
+  };
   for (const int64_t task_end : relation.task_ends) {
     if (first < task_end && task_end <= end) some.task_ends.push_back(task_end - first);
   }
@@ -100,8 +108,11 @@ Relation Relation::Of(SourcePtr source, Attributes columns) {
     relation.open = [](int64_t, const Pipeline&) { return StreamOf({}); };
     return relation;
   }
-  for (int64_t split = 0; split < source->num_splits(); ++split) relation.sizes.push_back(source->size(split));
-  relation.open = [source](int64_t split, const Pipeline& pipeline) { return source->Open(split, pipeline.task); };
+  for (int64_t split = 0; split < source->num_splits(); ++split)
+    relation.sizes.push_back(source->size(split));
+  relation.open = [source](int64_t split, const Pipeline& pipeline) {
+    return source->Open(split, pipeline.task);
+  };
   relation.stored = std::move(source);
   return relation;
 }
@@ -110,14 +121,16 @@ RowsAndBytes Relation::size() const { return Sum(sizes); }
 
 std::vector<SortKey> Relation::SortKeys(std::span<const OrderKey> keys) const {
   std::vector<SortKey> bound;
-  for (const OrderKey& key : keys) bound.push_back({PositionOf(columns, key.column), key.descending, key.nulls_first});
+  for (const OrderKey& key : keys)
+    bound.push_back({PositionOf(columns, key.column), key.descending, key.nulls_first});
   return bound;
 }
 
 void Relation::Apply(Attributes output, Operator apply) {
   columns = std::move(output);
   stored = nullptr;
-  open = [input = std::move(open), apply = std::move(apply)](int64_t split, const Pipeline& pipeline) -> Result<StreamPtr> {
+  open = [input = std::move(open), apply = std::move(apply)](int64_t split,
+                                                             const Pipeline& pipeline) -> Result<StreamPtr> {
     ARROW_ASSIGN_OR_RAISE(StreamPtr rows, input(split, pipeline));
     return apply(std::move(rows), split, pipeline);
   };
@@ -143,7 +156,9 @@ void Relation::Select(const Attributes& output) {
 
 void Relation::Scale(const RowsAndBytes& from, const RowsAndBytes& to) {
   if (stored != nullptr || from.rows <= 0 || to.rows <= 0) return;
-  const auto scaled = [](int64_t value, double factor) { return std::llround(std::min(static_cast<double>(value) * factor, kMostEstimate)); };
+  const auto scaled = [](int64_t value, double factor) {
+    return std::llround(std::min(static_cast<double>(value) * factor, kMostEstimate));
+  };
   for (RowsAndBytes& size : sizes) {
     const double rows_factor = static_cast<double>(to.rows) / static_cast<double>(from.rows);
     const double bytes_per_row = static_cast<double>(to.bytes) / static_cast<double>(to.rows);
@@ -153,7 +168,8 @@ void Relation::Scale(const RowsAndBytes& from, const RowsAndBytes& to) {
 
 void Relation::Describe(std::string text, std::vector<StepPtr> other_inputs) {
   if (step != nullptr) other_inputs.insert(other_inputs.begin(), step);
-  step = std::make_shared<Step>(Step{std::move(text), std::move(other_inputs), {}, std::vector<std::atomic<int64_t>>(sizes.size())});
+  step = std::make_shared<Step>(
+      Step{std::move(text), std::move(other_inputs), {}, std::vector<std::atomic<int64_t>>(sizes.size())});
   const SourcePtr source = stored;
   Apply(columns, [counted = step](StreamPtr input, int64_t split, const Pipeline&) {
     return Result<StreamPtr>(std::make_unique<CountingStream>(std::move(input), counted, split));
@@ -176,7 +192,8 @@ void Relation::MergeSplits(const std::vector<int64_t>& ends) {
   stored = nullptr;
   open = [input = std::move(open), ends](int64_t split, const Pipeline& pipeline) {
     const int64_t first = split == 0 ? 0 : ends[split - 1];
-    return ChainStreams(ends[split] - first, [&input, first, pipeline](int64_t index) { return input(first + index, pipeline); });
+    return ChainStreams(ends[split] - first,
+                        [&input, first, pipeline](int64_t index) { return input(first + index, pipeline); });
   };
 }
 
@@ -197,7 +214,8 @@ Relation Append(std::vector<Relation> relations) {
   for (Relation& part : relations) {
     const int64_t first = firsts.emplace_back(all.num_splits());
     for (const int64_t end : part.task_ends) all.task_ends.push_back(first + end);
-    for (int64_t end = 1; part.task_ends.empty() && end <= part.num_splits(); ++end) all.task_ends.push_back(first + end);
+    for (int64_t end = 1; part.task_ends.empty() && end <= part.num_splits(); ++end)
+      all.task_ends.push_back(first + end);
     all.sizes.insert(all.sizes.end(), part.sizes.begin(), part.sizes.end());
     all.holders = std::max(all.holders, part.holders);
     all.scans |= part.scans;

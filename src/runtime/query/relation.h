@@ -1,4 +1,5 @@
-// The rows of a plan node, as splits that have not been read yet: the tail of a stage that is being put together.
+// The rows of a plan node, as splits that have not been read yet: the tail of a stage that is being put
+// together.
 #pragma once
 
 #include <cstdint>

@@ -15,7 +15,9 @@ Result<Relation> PlanQuery(Query& query, const Plan& plan) {
 
 std::vector<int> SparkHashedColumns(const Relation& rows) {
   const std::optional<Clustering>& clustering = rows.clustering;
-  if (!clustering || clustering->hash != Clustering::Hash::kSpark || clustering->split_ends.back() != rows.num_splits()) return {};
+  if (!clustering || clustering->hash != Clustering::Hash::kSpark ||
+      clustering->split_ends.back() != rows.num_splits())
+    return {};
   return clustering->PlacesIn(IdsOf(rows.columns)).value_or(std::vector<int>());
 }
 
@@ -29,9 +31,10 @@ std::string DescribeStages(const Metrics& metrics, int first_stage) {
       total.shuffle_write_bytes += task.shuffle_write_bytes;
       total.spill_bytes += task.spill_bytes;
     }
-    text += fmt::format("{}. {}: {} in {:.3f} s, shuffle read {}, shuffle write {}, spill {}\n", stage.id, stage.name,
-                        FormatCount(std::ssize(stage.tasks), "task"), stage.seconds, FormatSize(total.shuffle_read_bytes),
-                        FormatSize(total.shuffle_write_bytes), FormatSize(total.spill_bytes));
+    text += fmt::format("{}. {}: {} in {:.3f} s, shuffle read {}, shuffle write {}, spill {}\n", stage.id,
+                        stage.name, FormatCount(std::ssize(stage.tasks), "task"), stage.seconds,
+                        FormatSize(total.shuffle_read_bytes), FormatSize(total.shuffle_write_bytes),
+                        FormatSize(total.spill_bytes));
   }
   return text;
 }
@@ -43,8 +46,10 @@ Result<QueryResult> RunQuery(Job& job, const PlanPtr& plan, const EvalContext& c
   Query query{job, context};
   ARROW_ASSIGN_OR_RAISE(Relation rows, PlanQuery(query, *plan));
   rows.MergeTasks();
-  return QueryResult{rows.ToSource(), rows.fixed_splits, SparkHashedColumns(rows), [&job, step = rows.step, first_stage] {
-                       return "== Final Plan ==\n" + DescribeSteps(*step, true) + "\n" + DescribeStages(job.metrics(), first_stage);
+  return QueryResult{rows.ToSource(), rows.fixed_splits, SparkHashedColumns(rows),
+                     [&job, step = rows.step, first_stage] {
+                       return "== Final Plan ==\n" + DescribeSteps(*step, true) + "\n" +
+                              DescribeStages(job.metrics(), first_stage);
                      }};
 }
 

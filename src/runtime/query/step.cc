@@ -25,7 +25,8 @@ class TreePrinter {
       text_ += fmt::format(" [{}]", FormatCount(rows, "row"));
     }
     text_ += '\n';
-    for (const std::string& note : step.notes) text_ += fmt::format("{}{} * {}\n", prefix, step.inputs.empty() ? ' ' : ':', note);
+    for (const std::string& note : step.notes)
+      text_ += fmt::format("{}{} * {}\n", prefix, step.inputs.empty() ? ' ' : ':', note);
     for (const StepPtr& input : step.inputs) {
       const bool is_last = &input == &step.inputs.back();
       Print(*input, prefix + (is_last ? "+- " : ":- "), prefix + (is_last ? "   " : ":  "));
@@ -64,8 +65,8 @@ std::string ListColumns(const Attributes& columns, std::span<const ColumnId> ids
 
 std::string ListOrder(const Attributes& columns, std::span<const OrderKey> keys) {
   return Listed(keys, ", ", [&](const OrderKey& key) {
-    return fmt::format("{} {} NULLS {}", ListColumns(columns, {&key.column, 1}), key.descending ? "DESC" : "ASC",
-                       key.nulls_first ? "FIRST" : "LAST");
+    return fmt::format("{} {} NULLS {}", ListColumns(columns, {&key.column, 1}),
+                       key.descending ? "DESC" : "ASC", key.nulls_first ? "FIRST" : "LAST");
   });
 }
 
