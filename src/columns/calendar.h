@@ -45,17 +45,16 @@ constexpr int64_t DaysFromCivil(const CivilDate& date) {
 }
 
 constexpr CivilDate CivilFromDays(int64_t days) {
-  const int64_t cycle = FloorDiv(days + kDaysFromCycleStartToEpoch, kDaysPerCycle);
-  const auto day_in_cycle = static_cast<uint32_t>(days + kDaysFromCycleStartToEpoch - cycle * kDaysPerCycle);
+  constexpr int64_t kCyclesToPositive = 10'000'000'000;
   // In quarter days, centuries and years have one length each.
-  const uint32_t quarters = 4 * day_in_cycle + 3;
-  const uint32_t century = quarters / kDaysPerCycle;
-  const uint32_t quarters_in_century = (quarters % kDaysPerCycle) | 3;
+  const uint64_t quarters = 4 * (days + kDaysFromCycleStartToEpoch + kCyclesToPositive * kDaysPerCycle) + 3;
+  const auto century = static_cast<int64_t>(quarters / kDaysPerCycle) - 4 * kCyclesToPositive;
+  const auto quarters_in_century = static_cast<uint32_t>(quarters % kDaysPerCycle) | 3;
   const uint32_t day_in_year = quarters_in_century % 1461 / 4;
   const uint32_t month_from_march = (5 * day_in_year + 2) / 153;
-  const bool next_year = month_from_march >= 10;
-  return {cycle * 400 + century * 100 + quarters_in_century / 1461 + (next_year ? 1 : 0),
-          static_cast<int>(next_year ? month_from_march - 9 : month_from_march + 3),
+  const uint32_t next_year = (month_from_march + 6) / 16;  // 1 from January on, without a branch
+  return {century * 100 + quarters_in_century / 1461 + next_year,
+          static_cast<int>(month_from_march + 3 - 12 * next_year),
           static_cast<int>(day_in_year - (153 * month_from_march + 2) / 5 + 1)};
 }
 

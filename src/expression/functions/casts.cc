@@ -147,7 +147,10 @@ Kernel FromDouble(const arrow::DataType& to) {
   if (IsIntegral(to)) return ValueKernel([](double value) { return DoubleToLong(value); });
   if (IsInstant(to))
     return ValueKernel([](double seconds) { return DoubleToLong(seconds * kMicrosPerSecond); });
-  return ValueKernel([digits = DigitsOf(to)](double value) -> Checked<Int128> {
+  const DecimalDigits digits = DigitsOf(to);
+  return ValueKernel([digits, quick = QuickRounding(digits.scale)](double value) -> Checked<Int128> {
+    if (const auto unscaled = quick.Unscaled(value))
+      return OverflowIf<Int128>(std::abs(*unscaled) >= PowerOfTen(digits.precision), *unscaled);
     if (!std::isfinite(value)) return Fault::kNull;
     char text[kMaxValueText];
     return OrFault(DecimalText::Split({text, WriteFloating(value, text)})->Round(digits), Fault::kOverflow);

@@ -2,6 +2,7 @@
 #include <unordered_set>
 
 #include "columns/gather.h"
+#include "columns/raw_bytes.h"
 #include "expression/coercion.h"
 #include "expression/functions/decimal.h"
 #include "expression/kernels/nested.h"
@@ -11,6 +12,9 @@ namespace croupier {
 namespace {
 
 using arrow::Type;
+
+// A longer IN list goes into a hash set.
+constexpr size_t kMostTriedInTurn = 16;
 
 enum class Test { kEqual, kLess };
 
@@ -33,6 +37,27 @@ bool IsStoredInOrder(const arrow::DataType& type) {
   return IsIntegral(type) || IsDecimal(type) || IsDateOrTimestamp(type) || IsInterval(type);
 }
 
+bool IsShortString(const Column& constant) {
+  return constant->length == 1 && ShapeOf(*constant->type) == Shape::kBytes &&
+         ByteValues(*constant)[0].size() < 8;
+}
+
+// Each string's size and first seven bytes as one number, which equals a short string's only if the string
+// does.
+Column ShortKeys(const Column& column) {
+  const ByteValues values(*column);
+  const int32_t end = values.offsets[column->length];
+  PoolArray<uint64_t> keys(column->length);
+  for (int64_t row = 0; row < column->length; ++row) {
+    const std::string_view text = values[row];
+    const uint64_t word =
+        end - values.offsets[row] >= 8 ? Load<uint64_t>(text.data()) : __builtin_bswap64(LeadingWord(text));
+    const uint64_t size = std::min<uint64_t>(text.size(), 8);
+    keys[row] = (word << 8 & (UINT64_MAX >> (56 - 8 * std::min<uint64_t>(size, 7)))) | size;
+  }
+  return MakeColumn(arrow::int64(), column->length, {ValidityBuffer(*column), keys.Finish()});
+}
+
 Kernel TestKernel(Test test, const arrow::DataType& type) {
   if (type.id() == Type::DOUBLE) return TestKernel<double>(test);
   if (type.id() == Type::FLOAT) return TestKernel<float>(test);
@@ -42,6 +67,11 @@ Kernel TestKernel(Test test, const arrow::DataType& type) {
     return type.byte_width() == 8 ? TestKernel<int64_t>(test) : TestKernel<Int128>(test);
   }
   return [test](KernelCall call) {
+    if (test == Test::kEqual && IsShortString(call.args[1])) {
+      const Column keys[] = {ShortKeys(call.args[0]), ShortKeys(call.args[1])};
+      call.args = keys;
+      return TestKernel<int64_t>(test)(call);
+    }
     Column bytes[2];
     for (int i = 0; i < 2; ++i) {
       bytes[i] = ComparableBytes(call.args[i]);
@@ -129,28 +159,31 @@ Kernel SetKernel(const Column& items) {
   };
 }
 
-Result<Kernel> InKernel(const Expr& expr, const EvalContext&) {
-  const arrow::DataType& type = *expr.args()[0]->type();
-  const size_t most_to_try_in_turn = ShapeOf(type) == Shape::kFixed ? 16 : 2;
-  return [=, equal = TestKernel(Test::kEqual, type),
-          set = Kernel()](const KernelCall& call) mutable -> Result<Column> {
-    const Column& value = call.args[0];
-    std::vector<Column> items;
-    std::ranges::copy_if(call.args.subspan(1), std::back_inserter(items),
-                         [](const Column& item) { return item->GetNullCount() == 0; });
-    const bool has_null = items.size() + 1 < call.args.size();
-    if (!set && items.size() > most_to_try_in_turn) set = SetKernel(Decode(Stacked(items).values));
+// The set is made on first use, when the items' values are known.
+Result<Column> In(const KernelCall& call, Kernel& set) {
+  Column value = call.args[0];
+  std::vector<Column> items;
+  std::ranges::copy_if(call.args.subspan(1), std::back_inserter(items),
+                       [](const Column& item) { return item->GetNullCount() == 0; });
+  const bool has_null = items.size() + 1 < call.args.size();
+  if (!set && items.size() <= kMostTriedInTurn && !items.empty() &&
+      std::ranges::all_of(items, IsShortString)) {
+    value = ShortKeys(value);
+    std::ranges::transform(items, items.begin(), ShortKeys);
+  }
+  const size_t most_tried = ShapeOf(*value->type) == Shape::kFixed ? kMostTriedInTurn : 2;
+  if (!set && items.size() > most_tried) set = SetKernel(Decode(Stacked(items).values));
 
-    Bits found(call.rows, false);
-    for (size_t i = 0; i < (set ? 1 : items.size()); ++i) {
-      ARROW_ASSIGN_OR_RAISE(const Column matches,
-                            set ? set(call.Of(value, call.type)) : RunTest(equal, value, items[i]));
-      found |= Bits::Holding(true, *matches, call.rows);
-    }
-    Bits valid = Bits::Valid(*value, call.rows);
-    if (has_null) valid &= found;
-    return BoolColumn(std::move(found), valid.FinishValidity());
-  };
+  const Kernel equal = TestKernel(Test::kEqual, *value->type);
+  Bits found(call.rows, false);
+  for (size_t i = 0; i < (set ? 1 : items.size()); ++i) {
+    ARROW_ASSIGN_OR_RAISE(const Column matches,
+                          set ? set(call.Of(value, call.type)) : RunTest(equal, value, items[i]));
+    found |= Bits::Holding(true, *matches, call.rows);
+  }
+  Bits valid = Bits::Valid(*value, call.rows);
+  if (has_null) valid &= found;
+  return BoolColumn(std::move(found), valid.FinishValidity());
 }
 
 Result<ExprPtr> BindIn(const Function& function, Args args) {
@@ -212,7 +245,9 @@ void AddComparisons(FunctionCatalog& catalog) {
   catalog.Add(">", pair, ComparisonKernel(Test::kLess, true, false), kAnyType);
   catalog.Add("<=", pair, ComparisonKernel(Test::kLess, true, true), kAnyType);
   catalog.Add("<=> equal_null", pair, NullSafeEqualKernel, kAnyType | kSeesNulls | kNeverNull);
-  catalog.Add("in", {2, kAnyCount, BindIn}, InKernel, kAnyType | kSeesNulls);
+  catalog.Add(
+      "in", {2, kAnyCount, BindIn},
+      [set = Kernel()](const KernelCall& call) mutable { return In(call, set); }, kAnyType | kSeesNulls);
   catalog.Add("between", {3, 3, BindBetween}, kAnyType);
   catalog.Add("greatest", {2, kAnyCount, BindExtreme}, ExtremeKernel(true), kAnyType | kSeesNulls);
   catalog.Add("least", {2, kAnyCount, BindExtreme}, ExtremeKernel(false), kAnyType | kSeesNulls);

@@ -15,6 +15,21 @@ int32_t DayOfYear(int64_t days) {
   return static_cast<int32_t>(days - DaysFromCivil({CivilFromDays(days).year, 1, 1})) + 1;
 }
 
+// As CivilFromDays(days).year, but in steps that vector instructions have.
+int32_t YearOf(int32_t days) {
+  constexpr auto kCycle = static_cast<uint32_t>(kDaysPerCycle);
+  // Unsigned counts begin at the least date, which lies this far into a cycle.
+  constexpr int64_t kFirstCycle = FloorDiv(INT32_MIN + kDaysFromCycleStartToEpoch, kDaysPerCycle);
+  constexpr auto kFirstDay =
+      static_cast<uint32_t>(FloorMod(INT32_MIN + kDaysFromCycleStartToEpoch, kDaysPerCycle));
+  const uint32_t count = static_cast<uint32_t>(days) ^ 0x80000000;
+  const uint32_t quarters = 4 * (count % kCycle + kFirstDay) + 3;
+  const uint32_t in_century = (quarters % kCycle) | 3;
+  const uint32_t years = count / kCycle * 400 + quarters / kCycle * 100 + in_century / 1461;
+  return static_cast<int32_t>(kFirstCycle * 400) + static_cast<int32_t>(years) +
+         (in_century % 1461 >= 4 * 306 ? 1 : 0);
+}
+
 // An ISO week belongs to the year of its Thursday.
 int64_t ThursdayOfWeek(int64_t days) { return days - Weekday(days) + 3; }
 
@@ -107,8 +122,8 @@ int MonthsIn(std::string_view unit) {
 int64_t TruncateDate(int64_t days, int months) {
   if (months == 0) return days - Weekday(days);
   const CivilDate date = CivilFromDays(days);
-  return months == 1 ? days - date.day + 1
-                     : DaysFromCivil({date.year, date.month - (date.month - 1) % months, 1});
+  if (months == 1) return days - date.day + 1;
+  return DaysFromCivil({date.year, months == 12 ? 1 : date.month - (date.month - 1) % 3, 1});
 }
 
 // Both functions become (value, unit), and an unknown unit gives null.
@@ -140,6 +155,11 @@ Result<Kernel> TruncateTimestampKernel(const Expr& call, const EvalContext& cont
   if (unit == "minute") return TruncateTimeKernel<kMicrosPerMinute>(clock);
   if (unit == "hour") return TruncateTimeKernel<kMicrosPerHour>(clock);
   if (unit == "day") return TruncateTimeKernel<kMicrosPerDay>(clock);
+  if (clock.is_utc()) {
+    return ValueKernel([months = MonthsIn(unit)](int64_t instant) {
+      return MultiplyAdd(TruncateDate(FloorDiv(instant, kMicrosPerDay), months), kMicrosPerDay);
+    });
+  }
   return ValueKernel([clock, months = MonthsIn(unit)](int64_t instant) mutable {
     return clock.StartOfDay(TruncateDate(FloorDiv(clock.ToLocal(instant).value, kMicrosPerDay), months));
   });
@@ -185,7 +205,7 @@ void AddNow(FunctionCatalog& catalog) {
 void AddDateFields(FunctionCatalog& catalog) {
   const TypePtr date = arrow::date32();
   const TypePtr integer = arrow::int32();
-  AddDateField(catalog, "year", [](int64_t days) { return CivilFromDays(days).year; });
+  catalog.Add("year", Takes({date}, integer), VectorKernel([](int32_t days) { return YearOf(days); }));
   AddDateField(catalog, "quarter", [](int64_t days) { return (CivilFromDays(days).month + 2) / 3; });
   AddDateField(catalog, "month", [](int64_t days) { return CivilFromDays(days).month; });
   AddDateField(catalog, "day dayofmonth", [](int64_t days) { return CivilFromDays(days).day; });

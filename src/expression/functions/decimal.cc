@@ -102,15 +102,24 @@ Kernel ProductKernel(DecimalDigits a, DecimalDigits b, DecimalDigits result) {
   return ValueKernel([=](Int128 x, int64_t y) { return multiply(x, y); });
 }
 
+// Without a branch on the sign. REQUIRES: divisor > 0
+int64_t DivideHalfUp(int64_t value, uint64_t divisor) {
+  const auto sign = static_cast<uint64_t>(value >> 63);
+  const uint64_t rounded = ((value ^ sign) - sign + divisor / 2) / divisor;
+  return static_cast<int64_t>((rounded ^ sign) - sign);
+}
+
 Kernel QuotientKernel(DecimalDigits a, DecimalDigits b, DecimalDigits result) {
   const int shift = result.scale - a.scale + b.scale;
   const Int128 limit = PowerOfTen(result.precision);
+  const bool can_scale = shift >= 0 && shift <= kMaxDecimalDigits;
+  const UInt128 factor = can_scale ? PowerOfTen(shift) : 0;
+  const UInt128 scalable_below = can_scale ? PowerOfTen(kMaxDecimalDigits - shift) : 0;
   return ValueKernel([=](Int128 x, Int128 y) -> Checked<Int128> {
     if (y == 0) return Fault::kDivideByZero;
-    Int128 scaled = 0;
-    if (shift >= 0 && shift <= kMaxDecimalDigits && Magnitude(y) >> 127 == 0 &&
-        !__builtin_mul_overflow(x, y < 0 ? -PowerOfTen(shift) : PowerOfTen(shift), &scaled)) {
-      return Below(limit, DivideRounded(scaled, static_cast<Int128>(Magnitude(y)), Rounding::kHalfUp));
+    if (Magnitude(x) < scalable_below) [[likely]] {
+      const UInt128 rounded = (Magnitude(x) * factor + Magnitude(y) / 2) / Magnitude(y);
+      return OverflowIf(rounded >= UInt128(limit), static_cast<Int128>((x ^ y) < 0 ? 0 - rounded : rounded));
     }
     // A dividend too long even for the wide type gives a quotient too long for any decimal.
     if (shift > kMaxDecimalDigits && Magnitude(x) >= UInt128(PowerOfTen(kMaxWideDigits - shift)))
@@ -237,6 +246,14 @@ Kernel RescaleKernel(const arrow::DataType& from, const arrow::DataType& to, int
   const Int128 divisor = dropped > kMaxDecimalDigits ? 0 : PowerOfTen(dropped);
   const Int128 factor = PowerOfTen(std::min(added, kMaxDecimalDigits));
   const Int128 limit = PowerOfTen(std::max(0, target.precision - added));
+  if (rounding == Rounding::kHalfUp && from.byte_width() <= 8 && dropped <= kMaxDigitsIn64Bits &&
+      target.precision <= kMaxDigitsIn64Bits) {
+    return ValueKernel(
+        [divisor = uint64_t(divisor), factor = int64_t(factor), limit = int64_t(limit)](int64_t value) {
+          const int64_t rounded = DivideHalfUp(value, divisor);
+          return OverflowIf(rounded >= limit || rounded <= -limit, WrappingProduct(rounded, factor));
+        });
+  }
   return ValueKernel([=](Int128 value) {
     // When all digits go, only the sign matters.
     if (divisor == 0) value = DivideRounded(value < 0 ? -1 : Int128{value > 0}, 10, rounding);

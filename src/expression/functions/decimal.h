@@ -1,6 +1,9 @@
 // Exact arithmetic on unscaled decimals, and Spark's rules for the types of its results.
 #pragma once
 
+#include <cmath>
+#include <optional>
+
 #include "columns/value_text.h"
 #include "expression/function.h"
 
@@ -25,6 +28,25 @@ inline int64_t SaturatingLong(double value) {
   if (value >= 0x1p63) return INT64_MAX;
   return value > -0x1p63 ? static_cast<int64_t>(value) : value < 0 ? INT64_MIN : 0;
 }
+
+// Rounds doubles to a scale quickly, in the many cases where neither their spelling nor the rule for ties
+// matters.
+class QuickRounding {
+ public:
+  explicit QuickRounding(int scale)
+      : factor_(scale >= 0 && scale <= 22 ? static_cast<double>(PowerOfTen(scale)) : NAN) {}
+
+  double factor() const { return factor_; }
+  std::optional<int64_t> Unscaled(double value) const {
+    const double scaled = value * factor_;
+    if (!(std::abs(scaled) < 1e12)) return std::nullopt;
+    const auto nearest = static_cast<int64_t>(scaled + std::copysign(0.5, scaled));
+    return std::abs(scaled - static_cast<double>(nearest)) < 0.499 ? std::optional(nearest) : std::nullopt;
+  }
+
+ private:
+  double factor_;
+};
 
 // Whether the operands are decimals and integers, and not integers alone.
 bool IsDecimalPair(const Args& args);

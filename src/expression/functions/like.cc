@@ -83,19 +83,33 @@ class LikePattern {
   std::vector<Segment> segments_{1};
 };
 
-// One search through all rows' characters finds the few rows that are worth matching.
+// One vectorized pass over all rows' characters looks for three bytes of `inner`, and so finds the few rows
+// that are worth matching.
 Column MatchRowsHolding(Text inner, const LikePattern& pattern, const arrow::ArrayData& column) {
+  constexpr int64_t kBlock = 4096;
   const ByteValues values(column);
-  const char* end = values.chars + values.offsets[column.length];
+  const int64_t end = values.offsets[column.length] - std::ssize(inner) + 1;
+  const size_t middle = inner.size() / 2;
+  const size_t last = inner.size() - 1;
   Bits matches(column.length, false);
-  for (int64_t row = 0; row < column.length; ++row) {
-    const char* begin = values.chars + values.offsets[row];
-    const auto* found =
-        begin == end ? nullptr
-                     : static_cast<const char*>(memmem(begin, end - begin, inner.data(), inner.size()));
-    if (found == nullptr) break;
-    while (values.offsets[row + 1] <= found - values.chars) ++row;
-    matches.Set(row, pattern.Matches(values[row]));
+  int64_t row = 0;
+  int64_t tested_below = 0;
+  for (int64_t first = values.offsets[0]; first < end; first += kBlock) {
+    const int64_t count = std::min(kBlock, end - first);
+    const char* chars = values.chars + first;
+    uint8_t found[kBlock];
+    for (int64_t i = 0; i < count; ++i) {
+      found[i] =
+          (chars[i] == inner[0]) & (chars[i + middle] == inner[middle]) & (chars[i + last] == inner[last]);
+    }
+    while (tested_below < first + count) {
+      const int64_t from = std::max<int64_t>(0, tested_below - first);
+      const auto* next = static_cast<const uint8_t*>(std::memchr(found + from, 1, count - from));
+      if (next == nullptr) break;
+      while (values.offsets[row + 1] <= first + (next - found)) ++row;
+      matches.Set(row, pattern.Matches(values[row]));
+      tested_below = values.offsets[row + 1];
+    }
   }
   return BoolColumn(std::move(matches), ValidityBuffer(column));
 }
@@ -115,7 +129,7 @@ Result<Column> Like(const KernelCall& call) {
   }
   const std::optional<LikePattern> pattern = LikePattern::Compile(ByteValues(*call.args[1])[0], escape);
   if (!pattern) return BadEscape(ByteValues(*call.args[1])[0]);
-  if (pattern->InnerText().size() > 1) return MatchRowsHolding(pattern->InnerText(), *pattern, *call.args[0]);
+  if (!pattern->InnerText().empty()) return MatchRowsHolding(pattern->InnerText(), *pattern, *call.args[0]);
   return RunRows(call, [&](Text text) { return pattern->Matches(text); });
 }
 

@@ -28,13 +28,8 @@ double RoundSpelling(double value, int scale, Rounding rounding) {
 
 template <typename T>
 Kernel RoundFloatingKernel(int scale, Rounding rounding) {
-  const double factor = scale >= 0 && scale <= 22 ? static_cast<double>(PowerOfTen(scale)) : NAN;
-  return ValueKernel([=](T value) -> T {
-    const double scaled = value * factor;
-    if (std::abs(scaled) < 1e11) {
-      const auto nearest = static_cast<double>(static_cast<int64_t>(scaled + std::copysign(0.5, scaled)));
-      if (std::abs(scaled - nearest) < 0.4999) return nearest / factor;
-    }
+  return ValueKernel([=, quick = QuickRounding(scale)](T value) -> T {
+    if (const auto unscaled = quick.Unscaled(value)) return static_cast<double>(*unscaled) / quick.factor();
     return std::isfinite(value) ? RoundSpelling(value + 0.0, scale, rounding) : value;
   });
 }
