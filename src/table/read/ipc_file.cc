@@ -26,8 +26,10 @@ constexpr int64_t kSampleRows = 256;
 // An open file of either kind. A stream's batches can be read only in order.
 class IpcInput {
  public:
-  // With no `columns`, all are read.
-  static Result<std::shared_ptr<IpcInput>> Open(const TableFile& file, const std::vector<int>& columns) {
+  // Batches have these columns, or all of them if none are given. Arrow copies what it picks out of a batch,
+  // so where batches lie `in_place` in the mapping, the picking is done here.
+  static Result<std::shared_ptr<IpcInput>> Open(const TableFile& file, const std::vector<int>& columns,
+                                                bool in_place) {
     auto input = std::make_shared<IpcInput>();
     ARROW_ASSIGN_OR_RAISE(auto bytes, file.storage->OpenInput(file.entry));
     if (file.storage->is_local() && file.entry.size >= kLeastMappedBytes) {
@@ -39,7 +41,7 @@ class IpcInput {
     options.memory_pool = EnginePool();
     options.use_threads = false;
     options.max_recursion_depth = 2 * kMaxNestingDepth;
-    options.included_fields = columns;
+    (in_place ? input->picked_ : options.included_fields) = columns;
     constexpr std::string_view kMagic = "ARROW1";
     ARROW_ASSIGN_OR_RAISE(const BufferPtr head,
                           bytes->ReadAt(0, std::min<int64_t>(file.entry.size, kMagic.size())));
@@ -66,9 +68,20 @@ class IpcInput {
     if (!is_stream() && index >= file_->num_record_batches()) return nullptr;
     ARROW_ASSIGN_OR_RAISE(RecordBatchPtr batch,
                           is_stream() ? stream_->Next() : file_->ReadRecordBatch(static_cast<int>(index)));
-    if (batch != nullptr) ARROW_RETURN_NOT_OK(batch->Validate());
+    if (batch == nullptr) return batch;
+    ARROW_RETURN_NOT_OK(batch->Validate());
     ReleasePages();
-    return batch;
+    return picked_.empty() ? batch : batch->SelectColumns(picked_);
+  }
+
+  // Whether reading it copied nothing: the file is mapped and not compressed.
+  bool LiesInPlace(const arrow::ArrayData& column) const {
+    const auto is_mapped = [&](const BufferPtr& buffer) {
+      return buffer == nullptr || buffer->size() == 0 ||
+             buffer->address() - mapping_->address() < static_cast<uint64_t>(mapping_->size());
+    };
+    return mapping_ != nullptr && std::ranges::all_of(column.buffers, is_mapped) &&
+           std::ranges::all_of(column.child_data, [&](const Column& child) { return LiesInPlace(*child); });
   }
 
   // Checked in full, and free of the file.
@@ -104,11 +117,12 @@ class IpcInput {
   }
 
   BufferPtr mapping_;
+  std::vector<int> picked_;
   std::shared_ptr<arrow::ipc::RecordBatchFileReader> file_;
   std::shared_ptr<arrow::ipc::RecordBatchStreamReader> stream_;
 };
 
-// The rows of one segment: a batch of a file, or all of a stream.
+// The rows of one segment: some of a file's batch, or all of a stream.
 class IpcStream final : public BatchStream {
  public:
   IpcStream(std::shared_ptr<IpcInput> input, SchemaPtr schema, const FileSegment& segment,
@@ -120,15 +134,15 @@ class IpcStream final : public BatchStream {
     while (batch_ == nullptr || taken_ == batch_->num_rows()) {
       batch_.reset();
       ARROW_ASSIGN_OR_RAISE(batch_, input_->ReadBatch(segment_.index));
-      if (batch_ == nullptr || (!input_->is_stream() && batch_->num_rows() != segment_.rows))
-        return std::nullopt;
-      taken_ = 0;
+      const int64_t needed = input_->is_stream() ? 0 : segment_.first_row + segment_.rows;
+      if (batch_ == nullptr || batch_->num_rows() < needed) return std::nullopt;
+      taken_ = segment_.first_row;
       const int64_t bytes_per_row =
           std::max(arrow::util::TotalBufferSize(*batch_) / std::max<int64_t>(batch_->num_rows(), 1),
                    schema_->num_fields() > 0 ? segment_.decoded_bytes / segment_.rows : 0);
       slice_rows_ = std::clamp<int64_t>(batch_bytes_ / (bytes_per_row + 1), 1, kBatchRows);
     }
-    const int64_t length = std::min(slice_rows_, batch_->num_rows() - taken_);
+    const int64_t length = std::min({slice_rows_, batch_->num_rows() - taken_, segment_.rows - rows_read_});
     rows_read_ += length;
     return input_->CopyRows(*batch_, std::exchange(taken_, taken_ + length), length, *schema_);
   }
@@ -151,12 +165,16 @@ std::vector<int> FewestColumns(const arrow::Schema& schema) {
 
 class IpcReader final : public FileReader {
  public:
-  explicit IpcReader(SchemaPtr schema) : schema_(std::move(schema)) {}
+  IpcReader(SchemaPtr schema, bool in_place, bool is_stream)
+      : schema_(std::move(schema)), in_place_(in_place), is_stream_(is_stream) {}
+
+  bool can_split_segments() const override { return in_place_ && !is_stream_; }
 
   Result<StreamPtr> Read(const TableFile& file, std::span<const FileSegment> segments,
                          std::vector<int> columns, TaskContext& task) const override {
-    ARROW_ASSIGN_OR_RAISE(const auto input,
-                          IpcInput::Open(file, columns.empty() ? FewestColumns(*schema_) : columns));
+    ARROW_ASSIGN_OR_RAISE(
+        const auto input,
+        IpcInput::Open(file, columns.empty() ? FewestColumns(*schema_) : columns, in_place_));
     arrow::FieldVector fields;
     for (const int column : columns) fields.push_back(schema_->field(column));
     return ChainStreams(
@@ -168,10 +186,13 @@ class IpcReader final : public FileReader {
 
  private:
   const SchemaPtr schema_;
+  const bool in_place_;
+  const bool is_stream_;
 };
 
-Result<std::vector<FileSegment>> FindBatches(const TableFile& file, const arrow::Schema& schema) {
-  ARROW_ASSIGN_OR_RAISE(const auto input, IpcInput::Open(file, FewestColumns(schema)));
+Result<std::vector<FileSegment>> FindBatches(const TableFile& file, const arrow::Schema& schema,
+                                             bool in_place) {
+  ARROW_ASSIGN_OR_RAISE(const auto input, IpcInput::Open(file, FewestColumns(schema), in_place));
   std::vector<FileSegment> segments;
   int64_t rows = 0;
   for (int64_t index = 0;; ++index) {
@@ -191,21 +212,22 @@ Result<std::vector<FileSegment>> FindBatches(const TableFile& file, const arrow:
 }  // namespace
 
 Result<FileSurvey> SurveyIpcFile(const TableFile& file) {
-  ARROW_ASSIGN_OR_RAISE(const auto input, IpcInput::Open(file, {}));
+  ARROW_ASSIGN_OR_RAISE(const auto input, IpcInput::Open(file, {}, false));
   FileSurvey survey;
   ARROW_ASSIGN_OR_RAISE(survey.schema, EngineSchema(*input->schema()));
-  ARROW_ASSIGN_OR_RAISE(survey.segments, FindBatches(file, *survey.schema));
-  survey.reader = std::make_shared<IpcReader>(survey.schema);
-  for (int64_t index = 0; !survey.segments.empty(); ++index) {
-    ARROW_ASSIGN_OR_RAISE(const RecordBatchPtr batch, input->ReadBatch(index));
-    if (batch == nullptr) break;
-    if (batch->num_rows() == 0) continue;
-    ARROW_ASSIGN_OR_RAISE(
-        const Batch sample,
-        input->CopyRows(*batch, 0, std::min(batch->num_rows(), kSampleRows), *survey.schema));
-    EstimateSizes(sample, survey);
-    break;
+  RecordBatchPtr first;
+  for (int64_t index = 0; index == 0 || (first != nullptr && first->num_rows() == 0); ++index) {
+    ARROW_ASSIGN_OR_RAISE(first, input->ReadBatch(index));
   }
+  if (first == nullptr) return survey;
+  const bool in_place = std::ranges::all_of(
+      first->column_data(), [&](const Column& column) { return input->LiesInPlace(*column); });
+  ARROW_ASSIGN_OR_RAISE(const Batch sample,
+                        input->CopyRows(*first, 0, std::min(first->num_rows(), kSampleRows), *survey.schema));
+  first.reset();
+  ARROW_ASSIGN_OR_RAISE(survey.segments, FindBatches(file, *survey.schema, in_place));
+  EstimateSizes(sample, survey);
+  survey.reader = std::make_shared<IpcReader>(survey.schema, in_place, input->is_stream());
   return survey;
 }
 
