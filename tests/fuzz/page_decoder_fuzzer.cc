@@ -66,7 +66,7 @@ class FramedPages final : public parquet::PageReader {
   ByteReader in_;
 };
 
-enum class Storage { kUsual, kInt96, kIntegerDecimal };
+enum class Storage { kUsual, kInt96, kIntegerDecimal, kBinary };
 
 struct Sample {
   TypePtr type;
@@ -80,14 +80,15 @@ struct Sample {
 
 std::unique_ptr<parquet::ParquetFileReader> WriteSample(const Sample& sample, Encoding::type encoding,
                                                         bool version_2) {
-  const Column values =
-      Repeated(sample.type, std::string(sample.values) + (sample.nullable ? ", null" : ""), 50);
-  const auto table = arrow::Table::Make(arrow::schema({arrow::field("x", sample.type, sample.nullable)}),
+  const TypePtr type = sample.storage == Storage::kBinary ? arrow::binary() : sample.type;
+  const Column values = Repeated(type, std::string(sample.values) + (sample.nullable ? ", null" : ""), 50);
+  const auto table = arrow::Table::Make(arrow::schema({arrow::field("x", type, sample.nullable)}),
                                         {arrow::MakeArray(values)});
   parquet::WriterProperties::Builder properties;
   properties.write_batch_size(70)->data_pagesize(1);
   if (encoding != Encoding::RLE_DICTIONARY) properties.disable_dictionary()->encoding(encoding);
-  if (version_2) properties.data_page_version(parquet::ParquetDataPageVersion::V2);
+  using Version = parquet::ParquetDataPageVersion;
+  properties.data_page_version(version_2 ? Version::V2 : Version::V1);
   if (sample.storage == Storage::kIntegerDecimal) properties.enable_store_decimal_as_integer();
   parquet::ArrowWriterProperties::Builder conversion;
   if (sample.storage == Storage::kInt96) conversion.enable_deprecated_int96_timestamps();
@@ -116,10 +117,12 @@ std::vector<Sample> MakeSamples() {
       {arrow::fixed_size_binary(3), kStrings},
       {arrow::timestamp(arrow::TimeUnit::MICRO, "UTC"), kIntegers, Storage::kInt96},
       {arrow::timestamp(arrow::TimeUnit::NANO, "UTC"), kIntegers, Storage::kInt96},
-      {arrow::decimal128(9, 2), kDecimals, Storage::kIntegerDecimal},
-      {arrow::decimal128(18, 2), kDecimals, Storage::kIntegerDecimal},
-      {arrow::decimal128(5, 2), kDecimals},
-      {arrow::decimal128(30, 2), kDecimals}};
+      {arrow::decimal64(9, 2), kDecimals, Storage::kIntegerDecimal},
+      {arrow::decimal64(18, 2), kDecimals, Storage::kIntegerDecimal},
+      {arrow::decimal64(5, 2), kDecimals},
+      {arrow::decimal128(30, 2), kDecimals},
+      {arrow::decimal64(9, 2), kStrings, Storage::kBinary},
+      {arrow::decimal128(30, 2), kStrings, Storage::kBinary}};
   std::vector<Sample> samples;
   for (Sample sample : kinds) {
     for (const bool nullable : {false, true}) {
@@ -143,25 +146,19 @@ std::string BytesOf(const T& value) {
   return {reinterpret_cast<const char*>(&value), sizeof(T)};
 }
 
-// Returns the number of rows that it could decode.
-int64_t Decode(std::span<const uint8_t> input) {
+void Decode(std::span<const uint8_t> input) {
   int64_t done = 0;
-  try {
-    ByteReader in(input);
-    const auto header = in.Read<ChunkHeader>();
-    const Sample& sample = Samples()[header.column % Samples().size()];
-    PageDecoder decoder(sample.column(), sample.type, std::make_unique<FramedPages>(in), header.rows);
-    if (header.skipped_rows < header.rows) decoder.Skip(done = header.skipped_rows);
-    while (done < header.rows) {
-      const int64_t wanted = std::min<int64_t>(header.rows - done, header.batch_rows * 16 + 13);
-      const Column column = decoder.Next(wanted, header.batch_bytes * 256 + 200);
-      CheckColumn(column, *sample.type, std::clamp<int64_t>(column->length, 1, wanted));
-      done += column->length;
-    }
-  } catch (const DamagedData&) {
-    return done;
+  ByteReader in(input);
+  const auto header = in.Read<ChunkHeader>();
+  const Sample& sample = Samples()[header.column % Samples().size()];
+  PageDecoder decoder(sample.column(), sample.type, std::make_unique<FramedPages>(in), header.rows);
+  if (header.skipped_rows < header.rows) decoder.Skip(done = header.skipped_rows);
+  while (done < header.rows) {
+    const int64_t wanted = std::min<int64_t>(header.rows - done, header.batch_rows * 16 + 13);
+    const Column column = decoder.Next(wanted, header.batch_bytes * 256 + 200);
+    CheckColumn(column, *sample.type, std::clamp<int64_t>(column->length, 1, wanted));
+    done += column->length;
   }
-  return done;
 }
 
 void SaveChunk(uint8_t index, Encoding::type encoding, bool version_2) {
@@ -182,8 +179,7 @@ void SaveChunk(uint8_t index, Encoding::type encoding, bool version_2) {
     }
     seed += BytesOf(header) + page->buffer()->ToString();
   }
-  if (Decode({reinterpret_cast<const uint8_t*>(seed.data()), seed.size()}) != rows)
-    Status::Invalid("a valid seed was refused").Abort();
+  Decode({reinterpret_cast<const uint8_t*>(seed.data()), seed.size()});  // a valid chunk must not throw
   SaveSeed(seed);
 }
 
@@ -203,7 +199,11 @@ extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  Decode({data, size});
+  try {
+    Decode({data, size});
+  } catch (const DamagedData&) {
+    return 0;
+  }
   return 0;
 }
 
