@@ -51,10 +51,14 @@ Result<Location> Storage::Resolve(Job& job, const std::string& path_or_uri) {
     return UsageError(path_or_uri + ": " + scheme + ":// is not supported; use a local path or s3://");
   }
   const std::string path = Tidy(path_or_uri.substr(scheme_end + 3));
-  if (path.empty() || path.starts_with('/')) {
-    return UsageError(path_or_uri + ": the bucket is missing, as in s3://bucket/events");
+  const std::string bucket = path.substr(0, path.find('/'));
+  const auto is_allowed = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '.' || c == '-' || c == '_';
+  };
+  if (bucket.empty() || !std::ranges::all_of(bucket, is_allowed)) {
+    return UsageError("an S3 URI starts with the name of a bucket, as in s3://bucket/events");
   }
-  ARROW_ASSIGN_OR_RAISE(auto storage, About(path_or_uri, OpenS3Bucket(job, path.substr(0, path.find('/')))));
+  ARROW_ASSIGN_OR_RAISE(auto storage, About(path_or_uri, OpenS3Bucket(job, bucket)));
   return Location{std::move(storage), path};
 }
 

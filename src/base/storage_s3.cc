@@ -5,8 +5,10 @@
 #include <arrow/io/interfaces.h>
 #include <arrow/util/config.h>
 #include <arrow/util/uri.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstdlib>
 #include <map>
 #include <thread>
@@ -43,9 +45,28 @@ std::string BucketUri(const std::string& bucket) {
   return uri;
 }
 
+// Arrow's own copy of OpenSSL looks for certificates only where the system that built it kept them.
+std::string CertificateBundle() {
+  std::string chosen = FirstSetOf({"AWS_CA_BUNDLE", "SSL_CERT_FILE"});
+  for (const char* usual : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+                            "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
+    if (chosen.empty() && access(usual, R_OK) == 0) chosen = usual;
+  }
+  return chosen;
+}
+
+Status LoadLibrary() {
+  ARROW_RETURN_NOT_OK(arrow::fs::Initialize({.tls_ca_file_path = CertificateBundle()}));
+  // A connection that the server has closed would otherwise end the process.
+  struct sigaction on_broken_pipe = {};
+  sigaction(SIGPIPE, nullptr, &on_broken_pipe);
+  if (on_broken_pipe.sa_handler == SIG_DFL) std::signal(SIGPIPE, SIG_IGN);
+  return arrow::fs::LoadFileSystemFactories("libarrow_s3.so." ARROW_SO_VERSION);
+}
+
 // Clients are kept for the life of the process, since finding credentials and the region is slow.
 Result<FileSystemPtr> Connect(const std::string& bucket) {
-  static const Status loaded = arrow::fs::LoadFileSystemFactories("libarrow_s3.so." ARROW_SO_VERSION);
+  static const Status loaded = LoadLibrary();
   ARROW_RETURN_NOT_OK(loaded);
   static std::mutex mutex;
   static std::map<std::string, FileSystemPtr> clients;

@@ -129,6 +129,9 @@ Result<Compaction> CompactTable(Job& job, const CompactRequest& request) {
   ARROW_ASSIGN_OR_RAISE(const std::optional<Format> format, FormatOfTable(table, listing));
   if (!format) return Compaction();
   const Status compactable = CheckCompactable(*format);
+  // Messages send people here for a repair, whatever the format.
+  if (!compactable.ok() && claim && claim->repaired())
+    return Compaction{.files_kept = std::ssize(listing.data_files)};
   if (!compactable.ok()) return Status::Invalid(request.table, ": ", compactable.message());
 
   const SizeTarget target{job.settings().target_file_size, job.settings().max_records_per_file};

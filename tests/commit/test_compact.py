@@ -1,5 +1,6 @@
 """`croupier compact`: on target, layout kept, and a second run does nothing."""
 
+import json
 import re
 
 import pyarrow as pa
@@ -223,6 +224,17 @@ def test_what_cannot_be_compacted_is_named_and_left(croupier, tmp_path, table):
     assert "cut.parquet" in refusal(croupier, "compact", table)
     assert "croupier repartition" in refusal(croupier, "compact", tmp_path / "text")
     assert snapshot(tmp_path) == before
+
+
+def test_it_repairs_a_text_table_too(croupier, table):
+    (table / "_croupier").mkdir(parents=True)
+    for name in ("old.csv", "new.csv"):
+        (table / name).write_text("a\n1\n")
+    change = {"directory": "", "added": ["new.csv"], "removed": ["old.csv"], "exchange": False}
+    journal = {"version": 1, "writes_marker": True, "changes": [change]}
+    (table / "_croupier/committed.json").write_text(json.dumps(journal))
+    assert "finishing an interrupted change" in croupier("compact", table).stderr
+    assert sorted(path.name for path in table.iterdir()) == ["_SUCCESS", "new.csv"]
 
 
 def test_auto_compaction_touches_only_what_was_appended_to(croupier, tmp_path, table):

@@ -16,7 +16,7 @@ import pyarrow.parquet as pq
 import pytest
 from moto.server import create_backend_app
 from table_files import all_ids, refusal, rows, write
-from werkzeug.serving import make_server
+from werkzeug.serving import make_server, make_ssl_devcert
 
 
 class Server:
@@ -170,6 +170,21 @@ def test_errors_name_the_place(croupier, server, tmp_path):
     assert bucket.table in refusal(croupier, *arguments[:-1], "error")
     assert bucket.table + "x" in refusal(croupier, "repartition", bucket.table + "x", "-o", tmp_path / "out")
     assert "s3://absent" in refusal(croupier, "repartition", arguments[1], "-o", "s3://absent/t")
+
+
+@pytest.mark.parametrize("trusted", [True, pytest.param(False, marks=pytest.mark.slow)])
+def test_https_needs_a_trusted_certificate(croupier, server, tmp_path, monkeypatch, trusted):
+    bucket, arguments = prepare(server, "error", tmp_path)
+    certificate, key = make_ssl_devcert(str(tmp_path / "tls"), host="localhost")
+    listener = make_server("127.0.0.1", 0, server, threaded=True, ssl_context=(certificate, key))
+    threading.Thread(target=listener.serve_forever, daemon=True).start()
+    monkeypatch.setenv("AWS_ENDPOINT_URL", f"https://localhost:{listener.port}")
+    if trusted:
+        monkeypatch.setenv("AWS_CA_BUNDLE", certificate)
+    result = croupier(*arguments, check=trusted)
+    listener.shutdown()
+    assert trusted or "certificate" in result.stderr
+    assert bucket.ids() == (EXPECTED["error"] if trusted else [])
 
 
 def test_another_machines_lock_is_respected(croupier, server, tmp_path):

@@ -67,6 +67,7 @@ Status TableClaim::Claim() {
     if (entry && !entry->is_directory) return NotADirectory(storage, path);
     if (entry) break;
     missing_directories_.push_back(path);
+    if (!storage.is_local()) break;  // the user's rights may end at the table
   }
   auto* local = dynamic_cast<LocalStorage*>(&storage);
   for (const std::string& enclosing : EnclosingTables(table_.path)) {
@@ -128,12 +129,13 @@ Status TableClaim::Enter(WorkArea area) {
   if (!lock) return Busy(table_);
   area_locks_.push_back(std::move(lock));
   area_.emplace(std::move(area));
-  ARROW_RETURN_NOT_OK(Transaction::Recover(job_, *area_));
+  ARROW_ASSIGN_OR_RAISE(const bool repaired, Transaction::Recover(job_, *area_));
+  repaired_ |= repaired;
   return Clear(*area_);
 }
 
 Result<bool> TableClaim::CanExchange(LocalStorage& local) {
-  const std::string probe = ChildPath(area_->root, "probe");
+  const std::string probe = area_->probe();
   ARROW_RETURN_NOT_OK(local.CreateDirectory(ChildPath(probe, "a")));
   ARROW_RETURN_NOT_OK(local.CreateDirectory(ChildPath(probe, "b")));
   const Status exchanged = local.Exchange(ChildPath(probe, "a"), ChildPath(probe, "b"));
@@ -147,8 +149,9 @@ Status TableClaim::Clear(const WorkArea& area) {
   ARROW_RETURN_NOT_OK(area_locks_.back()->CheckHeld());
   ARROW_RETURN_NOT_OK(CheckNoJournal(area));
   ARROW_ASSIGN_OR_RAISE(const auto entries, area.storage.ListIfPresent(area.root));
+  const std::string ours[] = {area.staging(), area.probe(), area.draft_journal(), area.hidden_marker()};
   for (const FileEntry& entry : entries) {
-    if (LastName(entry.path).starts_with(Storage::kLockName)) continue;
+    if (std::ranges::count(ours, entry.path) == 0) continue;
     ARROW_RETURN_NOT_OK(entry.is_directory ? area.storage.RemoveTree(entry.path)
                                            : area.storage.RemoveFile(entry.path));
   }

@@ -29,6 +29,8 @@ class TableClaim {
 
   const Location& table() const { return table_; }
   const Location& staging() const { return staging_; }
+  // Whether a killed job's change had to be finished or undone.
+  bool repaired() const { return repaired_; }
 
   // Moves the staged `added` files into the table and deletes the `removed` ones, both given relative to
   // it. The change is atomic for each directory, or with `as_a_whole` for the table, where that is possible.
@@ -59,6 +61,7 @@ class TableClaim {
   std::vector<std::unique_ptr<StorageLock>> area_locks_;  // the last is that of area_
   std::vector<std::string> missing_directories_;          // the table, then its parents, as far as absent
   bool can_exchange_ = false;
+  bool repaired_ = false;
 };
 
 // Fails if `directory` is a table, or a partition of one, that a commit has left between two states, so that

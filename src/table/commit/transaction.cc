@@ -184,17 +184,19 @@ Status Transaction::KeepWorkingDirectory(const DirectoryChange& change) {
   return Swap(change, {}).Run();
 }
 
-Status Transaction::Recover(Job& job, const WorkArea& area) {
+Result<bool> Transaction::Recover(Job& job, const WorkArea& area) {
   ARROW_ASSIGN_OR_RAISE(const auto committed, area.storage.Stat(area.committed_journal()));
   ARROW_ASSIGN_OR_RAISE(const auto open, area.storage.Stat(area.open_journal()));
-  if (!committed && !open) return Status::OK();
+  if (!committed && !open) return false;
   const FileEntry& file = committed ? *committed : *open;
   ARROW_ASSIGN_OR_RAISE(const std::string json, area.storage.ReadText(file));
   ARROW_ASSIGN_OR_RAISE(Journal journal, About(area.storage.Display(file.path) +
                                                    ": cannot use the journal of an interrupted job",
                                                ParseJournal(json)));
   for (DirectoryChange& change : journal.changes) change.exchange &= area.local() != nullptr;
-  return Transaction(job, area, std::move(journal), /*durable=*/true).Resume(committed.has_value());
+  ARROW_RETURN_NOT_OK(
+      Transaction(job, area, std::move(journal), /*durable=*/true).Resume(committed.has_value()));
+  return true;
 }
 
 // An object store goes on with a copy whose client is gone, and one that landed after the undo would double

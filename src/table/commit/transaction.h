@@ -17,8 +17,9 @@ namespace croupier {
 // The caller holds the table's locks.
 class Transaction {
  public:
-  // Finishes the journal in `area`, if there is one and all its files are in place, and otherwise undoes it.
-  static Status Recover(Job& job, const WorkArea& area);
+  // Finishes the journal in `area`, if all its files are in place, and otherwise undoes it.
+  // False if there is none.
+  static Result<bool> Recover(Job& job, const WorkArea& area);
 
   // Without `durable` nothing is synced, which is enough where there is no old data to lose.
   Transaction(Job& job, const WorkArea& area, Journal journal, bool durable);

@@ -32,6 +32,8 @@ struct WorkArea {
 
   // New files, laid out as in the table. A directory that has been exchanged holds the old files instead.
   std::string staging() const { return ChildPath(root, "new"); }
+  // Where an exchange is tried out.
+  std::string probe() const { return ChildPath(root, "probe"); }
   // The journal has the first name while it is written, the second while the change can be undone, and
   // the third once it can only be finished.
   std::string draft_journal() const { return ChildPath(root, "draft.json"); }

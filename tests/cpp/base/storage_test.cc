@@ -24,7 +24,7 @@ class StorageTest : public ::testing::Test {
 TEST_F(StorageTest, ResolvesPathsAndUris) {
   EXPECT_EQ(Storage::Resolve(job, "./a//b*/")->path, fs::current_path() / "a/b*");
   EXPECT_EQ(Storage::Resolve(job, "file:///a%20b/")->path, "/a b");
-  for (const char* wrong : {"", "hdfs://a/b", "file://a/b", "s3://"}) {
+  for (const char* wrong : {"", "hdfs://a/b", "file://a/b", "s3://", "s3://two words/a"}) {
     EXPECT_TRUE(IsUsageError(Storage::Resolve(job, wrong).status())) << wrong;
   }
 }

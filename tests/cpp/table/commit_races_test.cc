@@ -141,6 +141,15 @@ TEST(CommitRaces, AJournalThatCannotBeTrustedIsLeftAlone) {
   }
 }
 
+TEST(CommitRaces, OnlyItsOwnFilesAreClearedFromAWorkArea) {
+  const TreeRoot root(OldTable());
+  root.Write({{"t/_croupier/notes", "mine"}});
+  const FileTree before = root.Read();
+  root.Write({{"t/_croupier/new/staged", "5"}});
+  ASSERT_EQ(Recover(root), Status::OK());
+  EXPECT_EQ(root.Read(), before);
+}
+
 TEST(CommitRaces, ATableAndItsPartitionsExcludeEachOther) {
   const TreeRoot root(OldTable());
   fs::create_directory_symlink(root / "t", root / "alias");
