@@ -12,7 +12,7 @@
 namespace croupier {
 namespace {
 
-constexpr int64_t kMostPartitions = 1 << 20;
+constexpr int64_t kMostPartitions = 100'000;
 
 // Converts one field of Settings from and to text.
 struct Binding {
@@ -199,7 +199,10 @@ Result<std::string> Settings::Set(std::string_view key, std::string_view value) 
         About(key, found->binding.read(*this, arrow::internal::TrimString(std::string(value)))));
     return std::string();
   }
-  if (key.starts_with("spark.") && !key.starts_with("spark.croupier.")) {
+  // Spark passes these on to Hive and Hadoop, and scripts written for it often set them.
+  const bool is_hadoops =
+      key.starts_with("hive.") || key.starts_with("mapred") || key.starts_with("parquet.");
+  if (is_hadoops || (key.starts_with("spark.") && !key.starts_with("spark.croupier."))) {
     return fmt::format("{} has no meaning in Croupier and is ignored", key);
   }
   return UsageError(fmt::format("{} is not a setting; croupier sql 'SET -v' lists them", key));

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -53,6 +54,8 @@ struct ScanNode {
   // What CREATE TABLE ... CLUSTERED BY declares, which files written by Spark do not record.
   std::vector<std::string> bucket_by;
   uint32_t buckets = 0;
+  // What ANALYZE TABLE counted, by lower-case column name.
+  std::map<std::string, int64_t> distinct_values;
 };
 
 // Rows that are ready to read: a cached table, VALUES, range().
