@@ -1,0 +1,173 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstring>
+#include <memory>
+
+#include "cli/command.h"
+#include "cli/print_rows.h"
+#include "cli/table_options.h"
+#include "plan/write_plan.h"
+#include "sql/parser/parser.h"
+#include "sql/session.h"
+
+namespace croupier {
+namespace {
+
+constexpr int64_t kLargestScript = 16 * kMiB;
+
+// "-" is standard input.
+Result<std::string> ReadScript(const std::string& path) {
+  const std::unique_ptr<FILE, int (*)(FILE*)> file(
+      std::fopen(path == "-" ? "/dev/stdin" : path.c_str(), "rb"), std::fclose);
+  std::string text;
+  for (char block[4096]; file && !std::feof(file.get()) && !std::ferror(file.get());) {
+    text.append(block, std::fread(block, 1, sizeof(block), file.get()));
+    if (std::ssize(text) > kLargestScript)
+      return Status::Invalid(path, ": a script may have at most ", FormatSize(kLargestScript));
+  }
+  if (!file || std::ferror(file.get())) return Status::IOError(path, ": ", std::strerror(errno));
+  if (text.find('\0') != std::string::npos)
+    return Status::Invalid(path, ": this is not UTF-8 text; save it as UTF-8");
+  return text;
+}
+
+class SqlCommand final : public Command {
+ public:
+  std::string name() const override { return "sql"; }
+  std::string summary() const override { return "Run Spark SQL over files"; }
+
+  std::string examples() const override {
+    return "  croupier sql 'SELECT country, count(*) FROM parquet.`events/` GROUP BY country'\n"
+           "  croupier sql 'SELECT * FROM e JOIN u USING (user_id)' --table e=events/ --table u=users/ -o "
+           "joined/\n"
+           "  croupier sql 'EXPLAIN ANALYZE SELECT count(DISTINCT url) FROM e' --table e=events/\n"
+           "  croupier sql -f nightly.sql --memory 2g --format csv";
+  }
+
+  std::vector<Option> options() override {
+    std::vector<Option> options = {
+        {"QUERY", "", "Statements, separated by semicolons", &query_},
+        {"-f,--file", "FILE", "Read the statements from a file, or from standard input with -", &file_},
+        {"--table", "NAME=PATH", "Name a file, folder, glob or s3:// URI; may be repeated", &tables_}};
+    write_.AddTo(options, false);
+    AddReadOptions(read_, options);
+    std::ranges::find(options, "--format", &Option::names)->help +=
+        "; without -o: table (default), csv, tsv or json";
+    return options;
+  }
+
+  Status Run(Invocation& invocation) override {
+    if (query_.empty() == file_.empty()) return UsageError("give either a QUERY or -f FILE");
+    ARROW_RETURN_NOT_OK(write_.output.empty() ? CheckPrinting()
+                                              : write_.Parse(invocation.job.mutable_settings()).status());
+    Session session(invocation.job, invocation.dry_run);
+    ARROW_RETURN_NOT_OK(AddTables(session));
+    if (!file_.empty()) {
+      ARROW_ASSIGN_OR_RAISE(query_, ReadScript(file_));
+    }
+    const Status status = RunScript(invocation, session);
+    return file_.empty() || !status.message().starts_with("line ") ? status : About(file_, status);
+  }
+
+ private:
+  Status CheckPrinting() {
+    std::vector<Option> layout;
+    write_.AddTo(layout, false);
+    for (const Option& option : layout) {
+      const auto* const text = std::get_if<std::string*>(&option.target);
+      const bool is_given = text != nullptr ? !(*text)->empty() : *std::get<bool*>(option.target);
+      if (is_given && option.names != "--format") return UsageError(option.names + " needs -o DIR");
+    }
+    if (write_.format.empty() || write_.format == "table") return Status::OK();
+    print_format_ = ParseFormat(write_.format).ValueOr(Format::kParquet);
+    if (print_format_ == Format::kCsv || print_format_ == Format::kTsv || print_format_ == Format::kJson)
+      return Status::OK();
+    return UsageError("without -o DIR, --format takes table, csv, tsv or json");
+  }
+
+  Status AddTables(Session& session) const {
+    for (const std::string& table : tables_) {
+      const size_t sign = table.find('=');
+      if (sign == 0 || sign >= table.size() - 1)
+        return UsageError(fmt::format("--table takes NAME=PATH, not '{}'", table));
+      const Status added = session.AddTable(table.substr(0, sign), {table.substr(sign + 1)}, read_);
+      if (!added.ok()) return UsageError("--table: " + added.message());
+    }
+    return Status::OK();
+  }
+
+  Status RunScript(Invocation& invocation, Session& session) {
+    ARROW_ASSIGN_OR_RAISE(const ScriptPtr script, ParseStatements(std::move(query_)));
+    const Syntax* last_result = nullptr;
+    for (const Syntax& statement : script->root.children) {
+      if (Session::HasResult(statement)) last_result = &statement;
+    }
+    if (script->root.children.empty()) return UsageError("there is no statement to run");
+    if (last_result == nullptr && !write_.output.empty())
+      return UsageError("-o needs a query whose rows it can write");
+    for (const Syntax& statement : script->root.children) {
+      const bool is_result = &statement == last_result;
+      ARROW_RETURN_NOT_OK(is_result && !write_.output.empty()
+                              ? Write(invocation, session, script, statement)
+                              : Show(invocation, session, script, statement, is_result));
+    }
+    return Status::OK();
+  }
+
+  // A query that is not the last result still runs, so that its errors are not missed.
+  Status Show(Invocation& invocation, Session& session, const ScriptPtr& script, const Syntax& statement,
+              bool is_result) {
+    ARROW_ASSIGN_OR_RAISE(Answer answer, session.Execute(script, statement));
+    if (answer.written) invocation.say(Summarize(invocation.job, *answer.written));
+    if (invocation.dry_run && statement.tag == Tag::kQuery) {
+      ARROW_ASSIGN_OR_RAISE(answer.plan, session.Explain(std::exchange(answer.rows, nullptr)));
+    }
+    if (!answer.plan.empty() && is_result && print_format_ && !invocation.dry_run) {
+      answer.rows = PlanAsRows(answer.plan);
+    } else if (!answer.plan.empty() && (is_result || invocation.dry_run)) {
+      fmt::print("{}{}", answer.plan, answer.plan.ends_with('\n') ? "" : "\n");
+    }
+    if (!answer.rows) return Status::OK();
+    ARROW_ASSIGN_OR_RAISE(const SourcePtr rows, session.Collect(answer.rows, "result"));
+    return is_result ? PrintRows(invocation.job, *rows, print_format_) : Status::OK();
+  }
+
+  Status Write(Invocation& invocation, Session& session, const ScriptPtr& script, const Syntax& statement) {
+    Job& job = invocation.job;
+    // Parsed again, because a SET may have changed the codec or the overwrite mode.
+    ARROW_ASSIGN_OR_RAISE(WriteRequest request, write_.Parse(job.mutable_settings()));
+    std::unique_ptr<TableCommit> commit;
+    if (!invocation.dry_run) {
+      ARROW_ASSIGN_OR_RAISE(commit, BeginWrite(job, request));
+    }
+    ARROW_ASSIGN_OR_RAISE(const Answer answer, session.Execute(script, statement));
+    const PlanPtr rows = answer.rows ? answer.rows : PlanAsRows(answer.plan);
+    ARROW_RETURN_NOT_OK(CheckUniqueNames(rows->output));
+    if (invocation.dry_run) {
+      ARROW_ASSIGN_OR_RAISE(const std::string plan, session.ExplainWriting(rows, request));
+      fmt::print("{}", plan);
+      return Status::OK();
+    }
+    // A wrong column name should not wait for the query to run.
+    ARROW_RETURN_NOT_OK(WritePlan::Make(SchemaOf(rows->output), request.layout));
+    ARROW_ASSIGN_OR_RAISE(const QueryResult result, session.Run(rows));
+    request.keep_splits = result.fixed_splits;
+    ARROW_RETURN_NOT_OK(
+        WriteAndReport(invocation, result.source, request, write_.auto_compact, std::move(commit)));
+    return session.catalog().FilesChanged(request.output);
+  }
+
+  std::string query_;
+  std::string file_;
+  std::vector<std::string> tables_;
+  ReadOptions read_;
+  WriteOptions write_;
+  std::optional<Format> print_format_;
+};
+
+const bool kRegistered = RegisterCommand<SqlCommand>();
+
+}  // namespace
+}  // namespace croupier

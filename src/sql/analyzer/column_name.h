@@ -1,0 +1,17 @@
+// The names of columns that have no alias.
+#pragma once
+
+#include <string>
+
+#include "sql/parser/syntax.h"
+
+namespace croupier {
+
+// Spark's name for columns, fields, literals, operators, CAST, CASE and plain calls: "count(1)", "(a + 1)".
+// Anything else is named by its text.
+std::string DefaultColumnName(const Syntax& expression);
+
+// The name that an expression has by being a column or a field. Empty for others.
+std::string OwnName(const Syntax& expression);
+
+}  // namespace croupier

@@ -1,0 +1,14 @@
+// UNION, INTERSECT and EXCEPT.
+#pragma once
+
+#include <vector>
+
+#include "plan/logical_plan.h"
+#include "sql/parser/syntax.h"
+
+namespace croupier {
+
+// Applies the operators of a kSetChain, from the left, to the plans of its operands.
+Result<PlanPtr> ApplySetOperators(const Syntax& chain, const std::vector<PlanPtr>& operands);
+
+}  // namespace croupier

@@ -1,0 +1,160 @@
+#include "sql/catalog.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "columns/engine_types.h"
+#include "columns/spark_text.h"
+#include "plan/builders.h"
+#include "plan/ready_rows.h"
+#include "table/read/declared_layout.h"
+#include "table/read/listing.h"
+
+namespace croupier {
+namespace {
+
+std::string DdlOf(const arrow::Schema& schema) {
+  std::vector<std::string> columns;
+  for (const auto& field : schema.fields())
+    columns.push_back(QuoteIdentifier(field->name()) + " " + SparkTypeName(*field->type()));
+  return fmt::to_string(fmt::join(columns, ", "));
+}
+
+Result<bool> HoldsNoFiles(Job& job, const std::string& directory) {
+  ARROW_ASSIGN_OR_RAISE(const Location location, Storage::Resolve(job, directory));
+  ARROW_ASSIGN_OR_RAISE(const std::optional<FileEntry> entry, location.storage->Stat(location.path));
+  if (!entry) return directory.find_first_of("*?[{") == std::string::npos;
+  if (!entry->is_directory) return false;
+  ARROW_ASSIGN_OR_RAISE(const std::vector<FileEntry> files,
+                        ListDataFiles(job, *location.storage, location.path));
+  return files.empty();
+}
+
+}  // namespace
+
+void Dependencies::AddName(std::string_view name) { keys_.insert(fmt::format("`{}`", Lower(name))); }
+
+Status Dependencies::AddFiles(Job& job, const std::string& input) {
+  ARROW_ASSIGN_OR_RAISE(const Location location, Storage::Resolve(job, input));
+  const std::string path = location.storage->Display(location.path) + "/";
+  keys_.insert(path.substr(0, path.find_first_of("*?[{")));
+  return Status::OK();
+}
+
+bool Dependencies::Overlap(const Dependencies& other) const {
+  return std::ranges::any_of(keys_, [&](const std::string& a) {
+    return std::ranges::any_of(other.keys_,
+                               [&](const std::string& b) { return a.starts_with(b) || b.starts_with(a); });
+  });
+}
+
+Result<std::string> TableNameIn(const Syntax& path) {
+  const std::vector<std::string> parts = NamesIn(path);
+  if (parts.size() == 1 || (parts.size() == 2 && SameName(parts[0], "default"))) return parts.back();
+  return ErrorAt(
+      path,
+      fmt::format("'{}' is not a table name: there are no databases, and a path is read as parquet.`path`",
+                  path.text));
+}
+
+CatalogEntry* Catalog::Find(std::string_view name) {
+  const auto found = entries_.find(Lower(name));
+  return found == entries_.end() ? nullptr : &found->second;
+}
+
+Result<CatalogEntry*> Catalog::Get(const Syntax& path) {
+  constexpr size_t kMostListed = 20;
+  ARROW_ASSIGN_OR_RAISE(const std::string name, TableNameIn(path));
+  if (CatalogEntry* entry = Find(name)) return entry;
+  std::vector<std::string> names;
+  for (const auto& [key, entry] : entries_) names.push_back(QuoteIdentifier(entry.name));
+  const std::string advice = names.empty() || names.size() > kMostListed
+                                 ? "name one with --table NAME=PATH, or read files as parquet.`path`"
+                                 : fmt::format("the names are {}", fmt::join(names, ", "));
+  return ErrorAt(path, fmt::format("there is no table or view '{}'; {}", name, advice));
+}
+
+void Catalog::DropCachedRows(const Dependencies& changed) {
+  for (auto& [key, entry] : entries_) {
+    if (entry.cached_from.Overlap(changed)) entry.cached_rows = nullptr;
+  }
+}
+
+void Catalog::Put(CatalogEntry entry) {
+  Remove(entry.name);
+  std::string key = Lower(entry.name);
+  entries_.emplace(std::move(key), std::move(entry));
+}
+
+void Catalog::Remove(const std::string& name) {
+  Dependencies changed;
+  changed.AddName(name);
+  DropCachedRows(changed);
+  entries_.erase(Lower(name));
+}
+
+Status Catalog::FilesChanged(const std::string& input) {
+  Dependencies changed;
+  ARROW_RETURN_NOT_OK(changed.AddFiles(job_, input));
+  DropCachedRows(changed);
+  ForgetListings();
+  return Status::OK();
+}
+
+void Catalog::ClearCache() {
+  for (auto& [key, entry] : entries_) {
+    entry.cached = false;
+    entry.cached_rows = nullptr;
+  }
+}
+
+Result<std::shared_ptr<const Table>> Catalog::Open(const TableDefinition& definition) {
+  ReadOptions read = definition.read;
+  if (definition.schema) read.schema = DdlOf(*definition.schema);
+  std::vector<std::string> key = {read.format,   read.delimiter,  read.header,    read.schema,
+                                  read.encoding, read.date_order, read.empty_rows};
+  key.insert(key.end(), definition.inputs.begin(), definition.inputs.end());
+  std::shared_ptr<const Table>& table = open_tables_[key];
+  if (table) return table;
+  const Result<std::shared_ptr<const Table>> opened = Table::Open(job_, definition.inputs, read);
+  if (opened.ok()) return table = *opened;
+  const bool is_new = definition.schema && HoldsNoFiles(job_, definition.inputs[0]).ValueOr(false);
+  return is_new ? table : opened;
+}
+
+Result<PlanPtr> Catalog::Scan(const TableDefinition& definition, const std::string& name) {
+  ARROW_ASSIGN_OR_RAISE(const std::shared_ptr<const Table> table, Open(definition));
+  if (!table) return MakeSource(SourceOfLiterals(definition.schema, {}), name);
+  const PlanPtr scan = MakeScan({.table = table,
+                                 .name = name,
+                                 .bucket_by = definition.layout.bucket_by,
+                                 .buckets = definition.layout.buckets,
+                                 .distinct_values = definition.distinct_values});
+  if (!definition.schema) return scan;
+  Attributes declared;
+  for (const auto& field : definition.schema->fields()) {
+    ARROW_ASSIGN_OR_RAISE(const int column, FindColumn(*table->schema(), field->name()));
+    declared.emplace_back(scan->output[column]).name = field->name();
+  }
+  return SelectColumns(scan, declared);
+}
+
+Result<TableDefinition> Catalog::Completed(TableDefinition definition) {
+  if (definition.schema) return definition;
+  ARROW_ASSIGN_OR_RAISE(const std::shared_ptr<const Table> table, Open(definition));
+  ARROW_ASSIGN_OR_RAISE(const DeclaredLayout declared, DeclaredLayoutOf(*table->schema()));
+  definition.schema = table->schema();
+  Layout& layout = definition.layout;
+  layout.format = table->files().front().format;
+  layout.bucket_by = declared.bucket_by;
+  layout.buckets = declared.buckets;
+  layout.sort_by = declared.sort_by;
+  for (int column = table->num_file_columns(); column < definition.schema->num_fields(); ++column) {
+    layout.partition_by.push_back(definition.schema->field(column)->name());
+  }
+  return definition;
+}
+
+}  // namespace croupier
