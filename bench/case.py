@@ -12,7 +12,7 @@ from bench import suites
 
 @dataclass(frozen=True)
 class Table:
-    """A folder of generated files. `make(folder, data)` fills it, and may use `data.path` for other tables."""
+    """A folder of generated files. `make(folder, data)` fills it, and may ask `data` for other tables."""
 
     name: str
     make: Callable[[Path, "Data"], None]

@@ -89,7 +89,8 @@ DOCUMENTS = generated(
     array_to_string({WORDS.format("20 + pick(3, 100)")}, ' ') AS body,
     {WORDS.format("pick(4, 8)")} AS tags,
     {{'lat': pick(5, 90000) / 1000, 'lon': pick(6, 180000) / 1000, 'city': 'city-' || pick(7, 500)}} AS place,
-    list_transform(range(pick(8, 4)), lambda r: {{'user': pick(9 + r, 100000), 'stars': pick(20 + r, 5)::INT}}) AS reviews""",
+    list_transform(range(pick(8, 4)), lambda r:
+        {{'user': pick(9 + r, 100000), 'stars': pick(20 + r, 5)::INT}}) AS reviews""",
 )
 
 

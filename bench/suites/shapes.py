@@ -1,4 +1,4 @@
-"""The layout jobs on other shapes: many narrow columns with a text key, and long strings with nested columns."""
+"""The layout jobs on many narrow columns with a text key, and on long strings with nested columns."""
 
 from bench.layout_jobs import four_layouts
 from bench.tables import DOCUMENTS, NARROW

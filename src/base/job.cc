@@ -9,7 +9,7 @@
 namespace croupier {
 namespace {
 
-constexpr int64_t kLeastTaskMemory = 64 * kMiB;
+constexpr int64_t kLeastTaskMemory = 56 * kMiB;
 constexpr int64_t kMostTaskMemory = 2 * kGiB;
 
 // Tasks get most of a small budget, since they cannot work without it. Of a large one they get a third,

@@ -20,7 +20,7 @@ namespace {
     defined(FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
 constexpr int64_t kLeastArenaBytes = INT64_MAX;  // sanitizers see only what malloc hands out
 #else
-constexpr int64_t kLeastArenaBytes = 16 * kKiB;
+constexpr int64_t kLeastArenaBytes = 32 * kKiB;
 #endif
 constexpr uintptr_t kGranule = 256;
 constexpr uintptr_t kHugePage = 2 * kMiB;

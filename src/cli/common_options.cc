@@ -63,8 +63,10 @@ int64_t LimitMemory(const Settings& settings) {
       settings.memory != 0 ? settings.memory : std::max(UsableMemory() / 4 * 3, kLeastMemory / 2);
   const int64_t pool_bytes = limit - kProcessBytes;
   LimitResidentPoolBytes(pool_bytes - pool_bytes / 16);
-  // A fixed threshold keeps malloc from holding on to large freed blocks.
+  // Large blocks go back to the system at once, and the heap does not shrink and regrow with each batch.
   mallopt(M_MMAP_THRESHOLD, kMiB);
+  mallopt(M_TRIM_THRESHOLD, 4 * kMiB);
+  mallopt(M_TOP_PAD, kMiB);
   // The rest is for gaps between the pool's blocks.
   return settings.engine_memory != 0 ? settings.engine_memory : pool_bytes - pool_bytes / 8;
 }

@@ -4,6 +4,7 @@
 #include <parquet/schema.h>
 
 #include <numeric>
+#include <ranges>
 
 #include "columns/bit_packing.h"
 #include "columns/concatenate.h"
@@ -202,6 +203,11 @@ Column PageDecoder::NextAlike(int64_t rows, int64_t most_bytes) {
 
 Column PageDecoder::FinishCodes(PoolArray<uint32_t> codes, int64_t rows, BufferPtr validity) const {
   Require(RangeOf(codes.data(), codes.size()).most < dictionary_->length, "a code is not in its dictionary");
+  // Where no value repeats, as in the many small files that begin with a dictionary, the entries are the
+  // rows.
+  if (validity == nullptr && rows == dictionary_->length &&
+      std::ranges::equal(codes, std::views::iota(0U, static_cast<uint32_t>(rows))))
+    return dictionary_;
   const bool keeps =
       dictionary_->length * kLeastRowsPerEntry <= chunk_rows_ || ShapeOf(*type_) == Shape::kBytes;
   if (!keeps || dictionary_->length > kMaxDictionaryEntries) {

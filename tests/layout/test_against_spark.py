@@ -15,8 +15,8 @@ VALUES = {
     "small": f"CAST({MIXED} % 32768 AS SMALLINT)",
     "number": "hash(id)",
     "big": MIXED,
-    "single": "CAST(CASE id % 9 WHEN 0 THEN 'NaN' WHEN 1 THEN '-0.0' WHEN 2 THEN '0' ELSE string(id / 7) END AS FLOAT)",
-    "wide": "CAST(CASE id % 9 WHEN 0 THEN 'NaN' WHEN 1 THEN '-0.0' WHEN 2 THEN '-inf' ELSE string(id * 1e5) END AS DOUBLE)",
+    "single": "float(elt(int(least(id % 9, 3)) + 1, 'NaN', '-0.0', '0', string(id / 7)))",
+    "wide": "double(elt(int(least(id % 9, 3)) + 1, 'NaN', '-0.0', '-inf', string(id * 1e5)))",
     "money": "CAST(hash(id) % 1000000 / 100 AS DECIMAL(9, 2))",
     "dec18": f"CAST({MIXED} % 10000000000000 AS DECIMAL(18, 3))",
     "dec19": "CAST(id - 700 AS DECIMAL(19, 0))",
@@ -30,7 +30,7 @@ VALUES = {
     "months": "make_ym_interval(int(id % 50), int(id % 12))",
     "span": "make_dt_interval(int(id % 50), 1, 2, 3.5)",
     "list": "slice(array(id, NULL, id * 3), 1, id % 4)",
-    "record": "named_struct('a', IF(id % 5 = 0, NULL, string(id)), 'b', array(timestamp_micros(id * 999999937)))",
+    "record": "struct(IF(id % 5 = 0, NULL, string(id)) AS a, array(timestamp_micros(id * 999999937)) AS b)",
     "deep": "array(named_struct('x', double(id), 'y', array(string(id % 7))), NULL)",
 }
 
