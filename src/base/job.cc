@@ -20,7 +20,8 @@ int64_t MemoryForTasks(int64_t engine_memory, int64_t threads) {
 
 int ThreadsThatFit(const Settings& settings, int64_t engine_memory) {
   const int64_t wanted = settings.threads > 0 ? settings.threads : UsableCores();
-  return static_cast<int>(std::clamp<int64_t>(MemoryForTasks(engine_memory, wanted) / kLeastTaskMemory, 1, wanted));
+  return static_cast<int>(
+      std::clamp<int64_t>(MemoryForTasks(engine_memory, wanted) / kLeastTaskMemory, 1, wanted));
 }
 
 double SteadySeconds() {

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "cli/table_options.h"
+#include "sql/select_rows.h"
 
 namespace croupier {
 namespace {
@@ -20,6 +21,8 @@ class RepartitionCommand final : public Command {
   std::vector<Option> options() override {
     std::vector<Option> options = {
         {"INPUT", "", "Files, folders, globs or s3:// URIs", &inputs_, "Options", true}};
+    options.push_back({"--where", "CONDITION", "Keep only these rows, in Spark SQL", &where_});
+    options.push_back({"--select", "EXPRESSIONS", "Write these columns, in Spark SQL", &select_});
     write_.AddTo(options, true);
     AddReadOptions(read_, options);
     return options;
@@ -33,12 +36,14 @@ class RepartitionCommand final : public Command {
       ARROW_ASSIGN_OR_RAISE(commit, BeginWrite(job, request));
     }
     ARROW_ASSIGN_OR_RAISE(const auto table, Table::Open(job, inputs_, read_));
-    ARROW_ASSIGN_OR_RAISE(const SourcePtr rows, table->ScanAll(job));
+    ARROW_ASSIGN_OR_RAISE(const SourcePtr rows, SelectRows(job, table, where_, select_));
     return WriteAndReport(invocation, rows, request, write_.auto_compact, std::move(commit));
   }
 
  private:
   std::vector<std::string> inputs_;
+  std::string where_;
+  std::string select_;
   ReadOptions read_;
   WriteOptions write_;
 };

@@ -6,7 +6,7 @@
 
 #include "base/machine.h"
 #include "plan/write_plan.h"
-#include "runtime/compact.h"
+#include "runtime/auto_compact.h"
 
 namespace croupier {
 namespace {
@@ -117,17 +117,8 @@ Status WriteAndReport(Invocation& invocation, const SourcePtr& source, const Wri
   ARROW_ASSIGN_OR_RAISE(const std::vector<WrittenFile> files,
                         WriteTable(job, source, request, std::move(commit)));
   invocation.say(Summarize(job, files));
-  const bool by_setting = job.settings().auto_compact && CheckCompactable(request.layout.format).ok();
-  if (request.mode == WriteMode::kAppend && (auto_compact || by_setting) && !files.empty()) {
-    Settings& settings = job.mutable_settings();
-    settings.target_file_size = settings.auto_compact_file_size.value_or(settings.target_file_size);
-    // Repeating the command would add the rows again, so the message must not suggest that it failed whole.
-    ARROW_ASSIGN_OR_RAISE(
-        const Compaction compaction,
-        About("the rows were appended, but compaction failed",
-              CompactTable(job, {.table = request.output, .directories = DirectoriesOf(files)})));
-    invocation.say(Describe(compaction));
-  }
+  ARROW_ASSIGN_OR_RAISE(const auto compaction, AutoCompact(job, request, files, auto_compact));
+  if (compaction) invocation.say(Describe(*compaction));
   return PrintCreateTable(job, source, request);
 }
 

@@ -14,7 +14,6 @@
 #include "parquet/delta_packing.h"
 #include "parquet/encoding_choice.h"
 #include "parquet/hybrid_runs.h"
-#include "parquet/page_list.h"
 #include "parquet/stored_values.h"
 
 namespace croupier {
@@ -149,12 +148,11 @@ class ChunkDictionary {
 
 class PageEncoder final : public ColumnEncoder {
  public:
-  PageEncoder(const parquet::ColumnDescriptor& column, TypePtr type,
-              const std::shared_ptr<parquet::WriterProperties>& properties, bool allow_deltas)
+  PageEncoder(const parquet::ColumnDescriptor& column, TypePtr type, PagePacker& packer, bool allow_deltas)
       : column_(column),
         type_(std::move(type)),
         allow_deltas_(allow_deltas),
-        pages_(column, properties),
+        packer_(packer),
         chunk_(column) {}
 
   Status Add(const Column& column) override {
@@ -163,7 +161,7 @@ class PageEncoder final : public ColumnEncoder {
     }
     chunk_.nulls += column->GetNullCount();
     if (column->GetNullCount() == column->length) {
-      pages_.AddDataPage(StartPage(*column), column->length, Encoding::PLAIN);
+      packer_.AddDataPage(StartPage(*column), column->length, Encoding::PLAIN, chunk_.pages);
       return Status::OK();
     }
     if (!chunk_.direct_encoding && AddCodes(column)) return Status::OK();
@@ -176,15 +174,15 @@ class PageEncoder final : public ColumnEncoder {
   }
 
   int64_t encoded_bytes() const override {
-    return pages_.compressed_bytes() + (chunk_.dictionary ? chunk_.dictionary->value_bytes() : 0);
+    return chunk_.pages.compressed_bytes + (chunk_.dictionary ? chunk_.dictionary->value_bytes() : 0);
   }
   int64_t memory_bytes() const override {
-    return pages_.compressed_bytes() + (chunk_.dictionary ? chunk_.dictionary->memory_bytes() : 0);
+    return chunk_.pages.compressed_bytes + (chunk_.dictionary ? chunk_.dictionary->memory_bytes() : 0);
   }
 
   Status Finish(EncodedChunks& chunks) override {
     CloseDictionary();
-    const auto chunk = std::make_shared<EncodedChunk>(pages_.Take());
+    const auto chunk = std::make_shared<EncodedChunk>(std::move(chunk_.pages));
     chunk->statistics.set_null_count(chunk_.nulls);
     chunk_.bounds.WriteTo(chunk->statistics);
     chunks.push_back(chunk);
@@ -196,6 +194,7 @@ class PageEncoder final : public ColumnEncoder {
   struct Chunk {
     explicit Chunk(const parquet::ColumnDescriptor& column) : bounds(column) {}
 
+    EncodedChunk pages;
     ChunkBounds bounds;
     int64_t nulls = 0;
     std::unique_ptr<ChunkDictionary> dictionary;
@@ -225,7 +224,7 @@ class PageEncoder final : public ColumnEncoder {
     PoolArray<uint8_t> body = StartPage(*column, 2 * values->length);
     body.push_back(static_cast<uint8_t>(width));
     WriteHybridCodes(codes, width, body);
-    pages_.AddDataPage(body, column->length, Encoding::RLE_DICTIONARY);
+    packer_.AddDataPage(body, column->length, Encoding::RLE_DICTIONARY, chunk_.pages);
     return true;
   }
 
@@ -239,7 +238,7 @@ class PageEncoder final : public ColumnEncoder {
       const Column stored = ToStored(values, column_);
       chunk_.bounds.Update(*stored, WriteValues(*stored, encoding, body));
     }
-    pages_.AddDataPage(body, column->length, encoding);
+    packer_.AddDataPage(body, column->length, encoding, chunk_.pages);
   }
 
   void CloseDictionary() {
@@ -249,22 +248,21 @@ class PageEncoder final : public ColumnEncoder {
     chunk_.bounds.Update(*stored);
     PoolArray<uint8_t> body;
     WritePlain(*stored, body);
-    pages_.AddDictionaryPage(body, stored->length);
+    packer_.AddDictionaryPage(body, stored->length, chunk_.pages);
   }
 
   const parquet::ColumnDescriptor& column_;
   const TypePtr type_;
   const bool allow_deltas_;
-  PageList pages_;
+  PagePacker& packer_;
   Chunk chunk_;
 };
 
 }  // namespace
 
 std::unique_ptr<ColumnEncoder> MakePageEncoder(const parquet::ColumnDescriptor& column, TypePtr type,
-                                               const std::shared_ptr<parquet::WriterProperties>& properties,
-                                               bool allow_deltas) {
-  return std::make_unique<PageEncoder>(column, std::move(type), properties, allow_deltas);
+                                               PagePacker& packer, bool allow_deltas) {
+  return std::make_unique<PageEncoder>(column, std::move(type), packer, allow_deltas);
 }
 
 }  // namespace croupier

@@ -2,17 +2,15 @@
 // the dictionary outgrows its limit.
 #pragma once
 
-#include <parquet/properties.h>
-
 #include <memory>
 
 #include "parquet/encoded_chunk.h"
+#include "parquet/page_packer.h"
 
 namespace croupier {
 
-// `column` must outlive the encoder. REQUIRES: HasNativePages(column, *type)
+// `column` and `packer` must outlive the encoder. REQUIRES: HasNativePages(column, *type)
 std::unique_ptr<ColumnEncoder> MakePageEncoder(const parquet::ColumnDescriptor& column, TypePtr type,
-                                               const std::shared_ptr<parquet::WriterProperties>& properties,
-                                               bool allow_deltas);
+                                               PagePacker& packer, bool allow_deltas);
 
 }  // namespace croupier

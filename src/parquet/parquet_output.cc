@@ -47,7 +47,8 @@ struct FileDesign {
 
 class Encoder final : public RowGroupEncoder {
  public:
-  explicit Encoder(const FileDesign& design) : design_(design) {
+  explicit Encoder(const FileDesign& design)
+      : design_(design), packer_(*design.stored.descriptor->Column(0), design.properties) {
     for (int index = 0; index < design.schema->num_fields(); ++index) {
       const auto& field = design.schema->field(index);
       const parquet::ColumnDescriptor& leaf = *design.stored.descriptor->Column(design.first_leaves[index]);
@@ -55,7 +56,7 @@ class Encoder final : public RowGroupEncoder {
       // Arrow cannot read delta-coded strings into a column that is declared as a dictionary.
       const bool deltas = design.options.delta_encodings &&
                           design.declared->field(index)->type()->id() != arrow::Type::DICTIONARY;
-      columns_.push_back(native ? MakePageEncoder(leaf, field->type(), design.properties, deltas)
+      columns_.push_back(native ? MakePageEncoder(leaf, field->type(), packer_, deltas)
                                 : MakeLibraryEncoder(field, design.properties));
     }
   }
@@ -96,6 +97,7 @@ class Encoder final : public RowGroupEncoder {
   }
 
   const FileDesign& design_;
+  PagePacker packer_;
   std::vector<std::unique_ptr<ColumnEncoder>> columns_;
   int64_t num_rows_ = 0;
 };
@@ -245,6 +247,7 @@ int CountLeaves(const arrow::DataType& type) {
 Result<std::unique_ptr<ParquetOutput>> ParquetOutput::Make(const SchemaPtr& schema,
                                                            ParquetOutputOptions options) {
   return Guarded([&]() -> Result<std::unique_ptr<ParquetOutput>> {
+    if (schema->num_fields() == 0) return Status::Invalid("Parquet needs at least one column");
     FileDesign design{.schema = schema, .declared = DeclaredSchema(*schema)};
     int leaves = 0;
     for (const auto& field : schema->fields()) {

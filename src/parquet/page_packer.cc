@@ -1,4 +1,4 @@
-#include "parquet/page_list.h"
+#include "parquet/page_packer.h"
 
 #include <arrow/io/interfaces.h>
 #include <parquet/column_page.h>
@@ -11,7 +11,7 @@
 namespace croupier {
 
 // Gives each page a buffer of exactly its size.
-class PageList::Sink final : public arrow::io::OutputStream {
+class PagePacker::Sink final : public arrow::io::OutputStream {
  public:
   Status Write(const void* data, int64_t size) override {
     bytes_.Append(data, size);
@@ -29,38 +29,38 @@ class PageList::Sink final : public arrow::io::OutputStream {
   int64_t position_ = 0;
 };
 
-PageList::PageList(const parquet::ColumnDescriptor& column,
-                   const std::shared_ptr<parquet::WriterProperties>& properties)
+PagePacker::PagePacker(const parquet::ColumnDescriptor& any_column,
+                       const std::shared_ptr<parquet::WriterProperties>& properties)
     : sink_(std::make_shared<Sink>()),
-      unused_metadata_(parquet::ColumnChunkMetaDataBuilder::Make(properties, &column)),
-      writer_(parquet::PageWriter::Open(sink_, properties->compression(column.path()), unused_metadata_.get(),
-                                        -1, -1, EnginePool())) {}
+      unused_metadata_(parquet::ColumnChunkMetaDataBuilder::Make(properties, &any_column)),
+      writer_(parquet::PageWriter::Open(sink_, properties->compression(any_column.path()),
+                                        unused_metadata_.get(), -1, -1, EnginePool())) {}
 
-PageList::~PageList() = default;
+PagePacker::~PagePacker() = default;
 
-void PageList::AddDataPage(std::span<const uint8_t> body, int64_t num_values,
-                           parquet::Encoding::type encoding) {
+void PagePacker::AddDataPage(std::span<const uint8_t> body, int64_t num_values,
+                             parquet::Encoding::type encoding, EncodedChunk& chunk) {
   BufferPtr stored = std::make_shared<arrow::Buffer>(body.data(), body.size());
   if (writer_->has_compressor()) {
     const auto compressed = parquet::AllocateBuffer(EnginePool());
     writer_->Compress(*stored, compressed.get());
     stored = compressed;
   }
-  chunk_.uncompressed_bytes += writer_->WriteDataPage(
+  chunk.uncompressed_bytes += writer_->WriteDataPage(
       parquet::DataPageV1(stored, static_cast<int32_t>(num_values), encoding, parquet::Encoding::RLE,
                           parquet::Encoding::RLE, std::ssize(body)));
-  chunk_.compressed_bytes += chunk_.bytes.emplace_back(sink_->Take())->size();
-  chunk_.num_values += num_values;
-  ++chunk_.data_pages[encoding];
+  chunk.compressed_bytes += chunk.bytes.emplace_back(sink_->Take())->size();
+  chunk.num_values += num_values;
+  ++chunk.data_pages[encoding];
 }
 
-void PageList::AddDictionaryPage(std::span<const uint8_t> body, int64_t num_values) {
-  chunk_.uncompressed_bytes += writer_->WriteDictionaryPage(
+void PagePacker::AddDictionaryPage(std::span<const uint8_t> body, int64_t num_values, EncodedChunk& chunk) {
+  chunk.uncompressed_bytes += writer_->WriteDictionaryPage(
       parquet::DictionaryPage(std::make_shared<arrow::Buffer>(body.data(), body.size()),
                               static_cast<int32_t>(num_values), parquet::Encoding::PLAIN));
-  chunk_.dictionary_bytes = (*chunk_.bytes.insert(chunk_.bytes.begin(), sink_->Take()))->size();
-  chunk_.compressed_bytes += chunk_.dictionary_bytes;
-  ++chunk_.dictionary_pages[parquet::Encoding::PLAIN];
+  chunk.dictionary_bytes = (*chunk.bytes.insert(chunk.bytes.begin(), sink_->Take()))->size();
+  chunk.compressed_bytes += chunk.dictionary_bytes;
+  ++chunk.dictionary_pages[parquet::Encoding::PLAIN];
 }
 
 }  // namespace croupier
