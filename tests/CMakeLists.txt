@@ -6,5 +6,5 @@ target_include_directories(croupier_tests PRIVATE cpp)
 target_compile_options(croupier_tests PRIVATE -O0)
 target_link_libraries(croupier_tests PRIVATE croupier_engine GTest::gmock GTest::gtest_main)
 set_target_properties(croupier_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-set_source_files_properties(cpp/expression/evaluator_test.cc PROPERTIES
+set_source_files_properties(cpp/expression/evaluator_test.cc cpp/sql/recorded_cases_test.cc PROPERTIES
   COMPILE_DEFINITIONS CROUPIER_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -60,13 +60,7 @@ const std::vector<Mode>& Modes() {
   return kModes;
 }
 
-// The build directory lies in the checkout.
-fs::path CaseDirectory() {
-  fs::path directory = fs::canonical("/proc/self/exe");
-  while (directory.has_relative_path() && !fs::exists(directory / "tests/sql/cases"))
-    directory = directory.parent_path();
-  return directory / "tests/sql/cases";
-}
+fs::path CaseDirectory() { return CROUPIER_SOURCE_DIR "/tests/sql/cases"; }
 
 std::vector<std::string> CaseFiles() {
   std::vector<std::string> names;
