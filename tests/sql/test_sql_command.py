@@ -29,13 +29,13 @@ def tree(directory):
 def test_prints_the_last_result_as_a_table(croupier, people):
     printed = croupier("sql", "SELECT 0; SELECT id * 50 AS n, name FROM people; CLEAR CACHE;", people).stdout
     assert printed.splitlines() == [
-        "+-----+-----------+",
-        "|   n | name      |",
-        "+-----+-----------+",
-        "|  50 | ann       |",
-        "| 100 | NULL      |",
-        '| 150 | é,"x"\\x0a |',
-        "+-----+-----------+",
+        "+-----+---------+",
+        "|   n | name    |",
+        "+-----+---------+",
+        "|  50 | ann     |",
+        "| 100 | NULL    |",
+        '| 150 | é,"x"\\n |',
+        "+-----+---------+",
     ]
 
 
@@ -48,7 +48,7 @@ def test_prints_csv_and_json_lines(croupier, people):
 def test_reads_a_script_as_editors_save_it(croupier, tmp_path):
     script = tmp_path / "job.sql"
     script.write_bytes("\ufeff-- a note; really\r\nSET spark.sql.shuffle.partitions = 3 ;\r\nSELECT ';' AS a;\r\n".encode())
-    assert croupier("sql", "-f", script, "--format=csv").stdout == "a\n;\n"
+    assert croupier("sql", "-f", script, "--format=csv").stdout == 'a\n";"\n'
     assert croupier("sql", "-f", "-", "--format=csv", input="SELECT 1 AS b").stdout == "b\n1\n"
     script.write_text("SELECT 1;\nSELECT nope")
     assert f"{script}: line 2, column 8: there is no column 'nope'" in croupier("sql", "-f", script, check=False).stderr

@@ -59,7 +59,7 @@ struct Value;
 struct Query;
 
 struct Subquery : Nested<Text<"(">, Before<"SELECT|WITH|VALUES|TABLE|(">, Query, Text<")">> {};
-struct Star : Node<kStar, star<Name, Text<".">>, Text<"*">,
+struct Star : Node<kStar, NotBefore<"FROM">, star<Name, Text<".">>, Text<"*">,
     opt<Text<"EXCEPT">, NotBefore<"( SELECT">, Names>> {};
 struct Argument : sor<Star, NodeIfSeveral<kItem, Expression, opt<Node<kAlias, Text<"AS">, Name>>>> {};
 

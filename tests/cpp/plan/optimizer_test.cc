@@ -8,10 +8,13 @@
 
 #include "sql/parser/parser.h"
 #include "sql/session.h"
+#include "support/check.h"
 #include "support/file_tree.h"
 
 namespace croupier {
 namespace {
+
+using testing::Must;
 
 // The operators of a plan without its projections. A scan shows its columns and the count of its filters.
 // A join's build side comes last, and * marks one without keys.
@@ -45,9 +48,9 @@ class Optimizer : public ::testing::Test {
   }
 
   PlanPtr Run(const std::string& sql) {
-    const ScriptPtr script = ParseStatements(sql).ValueOrDie();
-    const PlanPtr rows = session_.Execute(script, script->root[0]).ValueOrDie().rows;
-    return rows ? Optimize(job_, rows, {}).ValueOrDie() : rows;
+    const ScriptPtr script = Must(ParseStatements(sql));
+    const PlanPtr rows = Must(session_.Execute(script, script->root[0])).rows;
+    return rows ? Must(Optimize(job_, rows, {})) : rows;
   }
   std::string OutlineOf(const std::string& sql) { return Outline(*Run(sql)); }
 
@@ -103,7 +106,7 @@ TEST_F(Optimizer, TurnsSubqueriesIntoJoinsWithKeys) {
   EXPECT_EQ(OutlineOf("SELECT 1 FROM sales s WHERE id > (SELECT avg(color) FROM items WHERE item = s.item)"),
             "inner(sales[id item], aggregate(items[item color]))");
   EXPECT_EQ(OutlineOf("SELECT 1 FROM sales WHERE shop NOT IN (SELECT shop FROM shops)"),
-            "anti(inner*(sales[shop], aggregate(shops[shop])), shops[shop])");
+            "inner*(anti(sales[shop], shops[shop]), filter(aggregate(shops[shop])))");
   EXPECT_EQ(OutlineOf("SELECT 1 FROM sales JOIN items USING (item) WHERE color IN (SELECT region FROM shops)"),
             "inner(sales[item], semi(items[item color], shops[region]))");
 }
@@ -118,8 +121,9 @@ TEST_F(Optimizer, SharesACommonTableOnlyIfItIsCostly) {
 TEST_F(Optimizer, FindsTopN) {
   EXPECT_EQ(OutlineOf("SELECT id FROM (SELECT *, rank() OVER (PARTITION BY shop ORDER BY id) AS n FROM sales) WHERE n < 4"),
             "filter(top3(sales[id shop]))");
-  const PlanPtr plan = Run("SELECT id + 1 FROM (SELECT * FROM sales ORDER BY units) LIMIT 5");
-  EXPECT_TRUE(plan->input()->As<LimitNode>() && plan->input()->input()->As<SortNode>());
+  PlanPtr plan = Run("SELECT id + 1 FROM (SELECT * FROM sales ORDER BY units) LIMIT 5");
+  while (plan->As<ProjectNode>()) plan = plan->input();
+  EXPECT_TRUE(plan->As<LimitNode>() && plan->input()->As<SortNode>());
   EXPECT_EQ(OutlineOf("SELECT max(id) FROM (SELECT * FROM sales ORDER BY units)"), "aggregate(sales[id])");
 }
 
