@@ -5,6 +5,7 @@
 #include <cstring>
 #include <memory>
 
+#include "base/machine.h"
 #include "cli/command.h"
 #include "cli/print_rows.h"
 #include "cli/table_options.h"
@@ -15,17 +16,21 @@
 namespace croupier {
 namespace {
 
-constexpr int64_t kLargestScript = 16 * kMiB;
+// A list of one-digit numbers takes some 400 bytes for each of its own once it is a plan.
+constexpr int64_t kMemoryPerScriptByte = 1024;
 
 // "-" is standard input.
-Result<std::string> ReadScript(const std::string& path) {
+Result<std::string> ReadScript(const std::string& path, const Settings& settings) {
+  const int64_t largest = (settings.memory > 0 ? settings.memory : UsableMemory()) / kMemoryPerScriptByte;
   const std::unique_ptr<FILE, int (*)(FILE*)> file(
       std::fopen(path == "-" ? "/dev/stdin" : path.c_str(), "rb"), std::fclose);
   std::string text;
   for (char block[4096]; file && !std::feof(file.get()) && !std::ferror(file.get());) {
     text.append(block, std::fread(block, 1, sizeof(block), file.get()));
-    if (std::ssize(text) > kLargestScript)
-      return Status::Invalid(path, ": a script may have at most ", FormatSize(kLargestScript));
+    if (std::ssize(text) > largest) {
+      return Status::Invalid(path, ": with this --memory a script may have at most ", FormatSize(largest),
+                             "; split it, or put its rows in a file");
+    }
   }
   if (!file || std::ferror(file.get())) return Status::IOError(path, ": ", std::strerror(errno));
   if (text.find('\0') != std::string::npos)
@@ -65,7 +70,7 @@ class SqlCommand final : public Command {
     Session session(invocation.job, invocation.dry_run);
     ARROW_RETURN_NOT_OK(AddTables(session));
     if (!file_.empty()) {
-      ARROW_ASSIGN_OR_RAISE(query_, ReadScript(file_));
+      ARROW_ASSIGN_OR_RAISE(query_, ReadScript(file_, invocation.job.settings()));
     }
     const Status status = RunScript(invocation, session);
     return file_.empty() || !status.message().starts_with("line ") ? status : About(file_, status);

@@ -53,7 +53,9 @@ class Queries:
             lambda: f"({inner} {self.rng.choice('+-')} {self.number(scope, depth - 1)})",
             lambda: f"({inner} % {self.rng.randint(2, 4)})",
             lambda: f"coalesce({inner}, {self.rng.randint(0, 3)})",
-            lambda: f"CASE WHEN {self.predicate(scope, depth - 1)} THEN {inner} ELSE {self.rng.choice(['1', 'NULL'])} END",
+            lambda: (
+                f"CASE WHEN {self.predicate(scope, depth - 1)} THEN {inner} ELSE {self.rng.choice(['1', 'NULL'])} END"
+            ),
         )
 
     def comparison(self):
@@ -62,13 +64,17 @@ class Queries:
     def predicate(self, scope, depth=2):
         if depth > 0 and self.chance(0.5):
             a, b, c = (self.predicate(scope, depth - 1) for _ in range(3))
-            return self.rng.choice([f"({a} AND {b})", f"({a} OR {b})", f"(NOT {a})", f"(({a} AND {b}) OR ({c} AND {a}))"])
+            return self.rng.choice(
+                [f"({a} AND {b})", f"({a} OR {b})", f"(NOT {a})", f"(({a} AND {b}) OR ({c} AND {a}))"]
+            )
         number, text = self.number(scope, depth), self.rng.choice(scope.texts)
         return self.pick(
             lambda: f"({number} {self.comparison()} {self.rng.randint(0, 5)})",
             lambda: f"({number} {self.comparison()} {self.number(scope, 0)})",
             lambda: f"({self.rng.choice([number, text])} IS {self.rng.choice(['', 'NOT '])}NULL)",
-            lambda: f"({number} {self.rng.choice(['IN', 'NOT IN'])} (0, 2, {self.rng.choice(['3', '5', 'NULL'])}))",
+            lambda: (
+                f"({number} {self.rng.choice(['IN', 'NOT IN'])} (0, 2, {self.rng.choice(['3', '5', 'NULL'])}))"
+            ),
             lambda: f"({number} BETWEEN 1 AND 4)",
             lambda: f"({text} {self.comparison()} '{self.rng.choice(WORDS)}')",
             lambda: f"({text} LIKE '{self.rng.choice(['a%', '%a', '_'])}')",
@@ -86,7 +92,9 @@ class Queries:
 
     def table(self, depth):
         alias = f"a{next(self.aliases)}"
-        source = f"({self.query(depth - 1)})" if depth > 0 and self.chance(0.5) else self.rng.choice(self.tables)
+        source = (
+            f"({self.query(depth - 1)})" if depth > 0 and self.chance(0.5) else self.rng.choice(self.tables)
+        )
         return f"{source} {alias}", Scope([f"{alias}.{name}" for name in "ijk"], [f"{alias}.s"])
 
     def joined_tables(self, depth):
@@ -99,12 +107,17 @@ class Queries:
         return text, scope
 
     def aggregate(self, scope):
-        function = self.rng.choice(["count({})", "count(DISTINCT {})", "min({})", "max({})", "sum({})", "count(*)"])
+        function = self.rng.choice(
+            ["count({})", "count(DISTINCT {})", "min({})", "max({})", "sum({})", "count(*)"]
+        )
         return function.format(self.number(scope))
 
     def subquery_source(self, outer):
         table, scope = self.table(0)
-        return f"FROM {table} WHERE {self.link(scope, outer) if self.chance(0.7) else self.predicate(scope, 1)}", scope
+        return (
+            f"FROM {table} WHERE {self.link(scope, outer) if self.chance(0.7) else self.predicate(scope, 1)}",
+            scope,
+        )
 
     def scalar_subquery(self, outer):
         source, scope = self.subquery_source(outer)
@@ -132,15 +145,24 @@ class Queries:
         conditions = [self.predicate(scope)] if self.chance(0.5) else []
         if self.chance(0.35):
             conditions.append(self.subquery_test(scope))
-        rest = f"FROM {tables}" + (" WHERE " + self.rng.choice([" AND ", " OR "]).join(conditions) if conditions else "")
-        i, j, k, s = self.number(scope, 2), self.number(scope), self.number(scope), self.rng.choice(scope.texts)
+        rest = f"FROM {tables}" + (
+            " WHERE " + self.rng.choice([" AND ", " OR "]).join(conditions) if conditions else ""
+        )
+        i, j, k, s = (
+            self.number(scope, 2),
+            self.number(scope),
+            self.number(scope),
+            self.rng.choice(scope.texts),
+        )
         if self.chance(0.3):
             i, j, k = self.number(scope, 0), self.aggregate(scope), self.aggregate(scope)
             rest += self.rng.choice([f" GROUP BY {i}, {s}"] * 3 + [f" GROUP BY {i}, ROLLUP ({s})"])
             rest += f" HAVING {self.aggregate(scope)} > 1" if self.chance(0.3) else ""
         elif self.chance(0.4):
             k = self.pick(lambda: self.window(scope), lambda: self.scalar_subquery(scope))
-        return f"SELECT {'DISTINCT ' if self.chance(0.15) else ''}{i} AS i, {j} AS j, {k} AS k, {s} AS s {rest}"
+        return (
+            f"SELECT {'DISTINCT ' if self.chance(0.15) else ''}{i} AS i, {j} AS j, {k} AS k, {s} AS s {rest}"
+        )
 
     def query(self, depth):
         text = self.select(depth)

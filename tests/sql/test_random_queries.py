@@ -29,7 +29,9 @@ def tables(tmp_path_factory):
     return {name: directory / f"{name}.parquet" for name in TABLE_ROWS}
 
 
-@pytest.mark.parametrize("batch", [*range(6), *(pytest.param(n, marks=pytest.mark.slow) for n in range(6, 60))])
+@pytest.mark.parametrize(
+    "batch", [*range(6), *(pytest.param(n, marks=pytest.mark.slow) for n in range(6, 60))]
+)
 def test_random_queries_give_duckdbs_rows(croupier, tables, batch):
     oracle = duckdb.connect(config={"threads": 1})
     for name, path in tables.items():
@@ -38,7 +40,9 @@ def test_random_queries_give_duckdbs_rows(croupier, tables, batch):
     for seed in range(FIRST_SEED + batch * QUERIES_PER_TEST, FIRST_SEED + (batch + 1) * QUERIES_PER_TEST):
         query = Queries(seed).statement()
         options = [f"--conf={setting}" for setting in random.Random(seed).choice(SETTINGS)]
-        printed = croupier("sql", query, "--format=json", *options, *(f"--table={n}={p}" for n, p in tables.items()))
+        printed = croupier(
+            "sql", query, "--format=json", *options, *(f"--table={n}={p}" for n, p in tables.items())
+        )
         rows = Counter(tuple(map(json.loads(line).get, "ijks")) for line in printed.stdout.splitlines())
         assert rows == Counter(oracle.sql(query).fetchall()), f"seed {seed} with {options}: {query}"
         with_rows += bool(rows)

@@ -41,17 +41,30 @@ def test_prints_the_last_result_as_a_table(croupier, people):
 
 def test_prints_csv_and_json_lines(croupier, people):
     query = "SELECT name, array(id, team) AS pair FROM people WHERE id > 1"
-    assert croupier("sql", query, people, "--format=csv").stdout == 'name,pair\n,"[2, 10]"\n"é,""x""\n","[3, 20]"\n'
-    assert [(row.get("name"), row["pair"]) for row in rows(croupier, query, people)] == [(None, [2, 10]), ('é,"x"\n', [3, 20])]
+    assert (
+        croupier("sql", query, people, "--format=csv").stdout
+        == 'name,pair\n,"[2, 10]"\n"é,""x""\n","[3, 20]"\n'
+    )
+    assert [(row.get("name"), row["pair"]) for row in rows(croupier, query, people)] == [
+        (None, [2, 10]),
+        ('é,"x"\n', [3, 20]),
+    ]
 
 
 def test_reads_a_script_as_editors_save_it(croupier, tmp_path):
     script = tmp_path / "job.sql"
-    script.write_bytes("\ufeff-- a note; really\r\nSET spark.sql.shuffle.partitions = 3 ;\r\nSELECT ';' AS a;\r\n".encode())
+    script.write_bytes(
+        "\ufeff-- a note; really\r\nSET spark.sql.shuffle.partitions = 3 ;\r\nSELECT ';' AS a;\r\n".encode()
+    )
     assert croupier("sql", "-f", script, "--format=csv").stdout == 'a\n";"\n'
     assert croupier("sql", "-f", "-", "--format=csv", input="SELECT 1 AS b").stdout == "b\n1\n"
     script.write_text("SELECT 1;\nSELECT nope")
-    assert f"{script}: line 2, column 8: there is no column 'nope'" in croupier("sql", "-f", script, check=False).stderr
+    assert (
+        f"{script}: line 2, column 8: there is no column 'nope'"
+        in croupier("sql", "-f", script, check=False).stderr
+    )
+    script.write_text("SELECT 1" + " " * 2**18)
+    assert "at most 256.0 KiB" in croupier("sql", "-f", script, "--memory=256m", check=False).stderr
     script.write_text("SELECT 1", encoding="utf-16")
     assert "UTF-8" in croupier("sql", "-f", script, check=False).stderr
 
@@ -63,7 +76,12 @@ def test_writes_the_result_with_a_layout(croupier, people, tmp_path):
 
 
 def test_a_partitioning_hint_decides_the_files(croupier, tmp_path):
-    croupier("sql", "SELECT /*+ REPARTITION(5, id) */ id, pmod(hash(id), 5) AS p FROM range(100)", "-o", tmp_path / "out")
+    croupier(
+        "sql",
+        "SELECT /*+ REPARTITION(5, id) */ id, pmod(hash(id), 5) AS p FROM range(100)",
+        "-o",
+        tmp_path / "out",
+    )
     files = sorted((tmp_path / "out").glob("part-*"))
     assert [set(pq.read_table(path)["p"].to_pylist()) for path in files] == [{p} for p in range(5)]
 
@@ -76,7 +94,9 @@ def test_a_table_can_be_overwritten_from_itself(croupier, people, tmp_path):
 
 def test_a_failed_overwrite_leaves_the_table(croupier, people, tmp_path):
     before = tree(tmp_path)
-    result = croupier("sql", "INSERT OVERWRITE people SELECT 6 DIV (id - 3), name, team FROM people", people, check=False)
+    result = croupier(
+        "sql", "INSERT OVERWRITE people SELECT 6 DIV (id - 3), name, team FROM people", people, check=False
+    )
     assert result.returncode == 1 and "zero" in result.stderr.lower()
     assert tree(tmp_path) == before
 
@@ -107,17 +127,23 @@ def test_the_statement_that_a_bucketed_write_prints_runs(croupier, people, tmp_p
 
 
 def test_an_insert_can_compact_what_it_adds_to(croupier, people, tmp_path):
-    croupier("sql", "SET spark.croupier.autoCompact.enabled=true; INSERT INTO people VALUES (4, 'd', 30)", people)
+    croupier(
+        "sql", "SET spark.croupier.autoCompact.enabled=true; INSERT INTO people VALUES (4, 'd', 30)", people
+    )
     assert [pq.read_metadata(path).num_rows for path in (tmp_path / "people").glob("*.parquet")] == [4]
 
 
 def test_analyze_table_counts_distinct_values(croupier, people):
-    described = rows(croupier, "ANALYZE TABLE people COMPUTE STATISTICS FOR COLUMNS TEAM; DESCRIBE EXTENDED people", people)
+    described = rows(
+        croupier, "ANALYZE TABLE people COMPUTE STATISTICS FOR COLUMNS TEAM; DESCRIBE EXTENDED people", people
+    )
     assert {row["col_name"]: row["data_type"] for row in described}["Distinct Values of team"] == "2"
 
 
 def test_a_setting_without_meaning_gets_one_notice(croupier):
-    result = croupier("sql", "SET spark.executor.cores=4; SET spark.executor.cores=8", "--conf=spark.executor.cores=2")
+    result = croupier(
+        "sql", "SET spark.executor.cores=4; SET spark.executor.cores=8", "--conf=spark.executor.cores=2"
+    )
     assert result.stderr.count("spark.executor.cores has no meaning") == 1
 
 
@@ -146,20 +172,32 @@ def test_subqueries_that_spark_refuses_give_duckdbs_rows(croupier, people, tmp_p
         ("SELECT nme FROM people", "column 8: there is no column 'nme'; the columns are id, name, team"),
         ("SELECT * FROM folk", "column 15: there is no table or view 'folk'; the names are people"),
         ("SELECT id FROM people a, people b", "'id' is ambiguous: it could be a.id or b.id"),
-        ("SELECT team, name FROM people GROUP BY team", "column 14: column name is neither grouped nor aggregated"),
+        (
+            "SELECT team, name FROM people GROUP BY team",
+            "column 14: column name is neither grouped nor aggregated",
+        ),
         ("SELECT 1 + no_such(id) FROM people", "column 12: .*no_such"),
         ("SELECT * FROM people PIVOT (sum(id) FOR team IN (10))", "column 22: PIVOT is not supported"),
         ("SELECT * FROM people TABLESAMPLE (1 ROWS)", "TABLESAMPLE is not supported"),
         ("WITH RECURSIVE t AS (SELECT 1) SELECT 1", "WITH RECURSIVE is not supported"),
         ("SELECT transform(array(1), x -> x)", "a lambda function is not supported"),
         ("SELECT 1 EXCEPT ALL SELECT 1", "EXCEPT ALL is not supported"),
-        ("SELECT sum(id) OVER (ORDER BY id RANGE 1 PRECEDING) FROM people", "RANGE frame with an offset is not"),
+        (
+            "SELECT sum(id) OVER (ORDER BY id RANGE 1 PRECEDING) FROM people",
+            "RANGE frame with an offset is not",
+        ),
         ("DELETE FROM people", "DELETE is not supported"),
         ("CREATE DATABASE x", "CREATE DATABASE is not supported"),
         ("CREATE TABLE t (a INT) USING parquet", "needs a LOCATION"),
-        ("CREATE TABLE t USING csv OPTIONS (nullValue 'NA') LOCATION 'x'", "the option nullValue 'NA' is not supported"),
+        (
+            "CREATE TABLE t USING csv OPTIONS (nullValue 'NA') LOCATION 'x'",
+            "the option nullValue 'NA' is not supported",
+        ),
         ("INSERT INTO people SELECT 1, 'a'", r"needs 3 columns \(id, name, team\) but the query gives 2"),
-        ("INSERT INTO people SELECT team, name, id FROM people", r"the table's order is \(id, name, team\).*BY NAME"),
+        (
+            "INSERT INTO people SELECT team, name, id FROM people",
+            r"the table's order is \(id, name, team\).*BY NAME",
+        ),
         ("INSERT INTO people SELECT 1, 'a', name FROM people", "column team cannot take name"),
         ("SET spark.sql.ansi.enabled=false", "spark.sql.ansi.enabled: 'false' is not supported"),
         ("SET spark.croupier.memory=1g", "give it with --conf"),
@@ -175,7 +213,10 @@ def test_an_error_names_its_cause_and_place(croupier, people, sql, message):
 
 def test_a_syntax_error_stops_the_script_before_it_writes(croupier, people, tmp_path):
     before = tree(tmp_path)
-    assert croupier("sql", "INSERT INTO people SELECT * FROM people; SELEC 1", people, check=False).returncode == 1
+    assert (
+        croupier("sql", "INSERT INTO people SELECT * FROM people; SELEC 1", people, check=False).returncode
+        == 1
+    )
     assert tree(tmp_path) == before
 
 
@@ -222,7 +263,10 @@ LARGE_QUERIES = {
     "too long a sum": ("SELECT id" + " + id" * 100000 + " FROM range(1)", "line 1"),
     "too many joins": ("SELECT 1 FROM range(1)" + " JOIN range(1)" * 5000, "more than 1000 operators"),
     "too many common tables": (chain_of_tables("SELECT x FROM @", 5000), "more than 1000 operators"),
-    "doubling aliases": ("SELECT id AS a0" + "".join(f", a{n} + a{n} AS a{n + 1}" for n in range(80)) + " FROM range(1)", "too large"),
+    "doubling aliases": (
+        "SELECT id AS a0" + "".join(f", a{n} + a{n} AS a{n + 1}" for n in range(80)) + " FROM range(1)",
+        "too large",
+    ),
 }
 
 

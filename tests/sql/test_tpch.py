@@ -65,5 +65,7 @@ def test_scale_1_gives_sparks_answer(croupier, spark, queries, full_tables, tmp_
         session.read.parquet(str(path)).createTempView(name)
     expected = session.sql(queries[number]).toArrow()
     actual = run(croupier, queries[number], full_tables, tmp_path / "out")
-    assert [(field.name, field.type) for field in actual.schema] == [(field.name, field.type) for field in expected.schema]
+    assert [(field.name, field.type) for field in actual.schema] == [
+        (field.name, field.type) for field in expected.schema
+    ]
     assert rows_of(actual) == rows_of(expected)

@@ -19,7 +19,14 @@ def test_where_keeps_order_and_declared_types(croupier, source, tmp_path):
 
 
 def test_the_layout_can_use_a_computed_column(croupier, source, tmp_path):
-    options = ["--where", "id < 4", "--select", "upper(name) AS label, id % 2 AS odd", "--partition-by", "odd"]
+    options = [
+        "--where",
+        "id < 4",
+        "--select",
+        "upper(name) AS label, id % 2 AS odd",
+        "--partition-by",
+        "odd",
+    ]
     croupier("repartition", source, "-o", tmp_path / "out", *options)
     assert pq.read_table(tmp_path / "out" / "odd=1").to_pydict() == {"label": ["N1", "N3"]}
 

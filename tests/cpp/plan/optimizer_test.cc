@@ -23,10 +23,13 @@ std::string Outline(const Plan& plan) {
   if (const auto* scan = plan.As<ScanNode>()) {
     std::vector<std::string> columns;
     for (const int column : scan->columns) columns.push_back(scan->table->schema()->field(column)->name());
-    return fmt::format("{}[{}]{}", scan->name, fmt::join(columns, " "), std::string(scan->filters.size(), '?'));
+    return fmt::format("{}[{}]{}", scan->name, fmt::join(columns, " "),
+                       std::string(scan->filters.size(), '?'));
   }
   if (plan.As<FilterNode>() && plan.input()->As<ScanNode>()) return Outline(*plan.input());
-  constexpr const char* kNodes[] = {"", "source", "filter", "", "explode", "", "aggregate", "window", "sort", "limit", "union", "repartition", "shared"};
+  constexpr const char* kNodes[] = {"",      "source",      "filter", "",     "explode",
+                                    "",      "aggregate",   "window", "sort", "limit",
+                                    "union", "repartition", "shared"};
   constexpr const char* kJoins[] = {"inner", "left", "right", "full", "semi", "anti"};
   std::string name = kNodes[plan.node.index()];
   std::vector<std::string> inputs;
@@ -35,7 +38,8 @@ std::string Outline(const Plan& plan) {
     name = fmt::format("{}{}", kJoins[static_cast<int>(join->kind)], join->keys.empty() ? "*" : "");
     if (join->kind == JoinKind::kInner && join->build_left) std::ranges::reverse(inputs);
   }
-  if (const auto* window = plan.As<WindowNode>(); window != nullptr && window->top_n) name = fmt::format("top{}", *window->top_n);
+  if (const auto* window = plan.As<WindowNode>(); window != nullptr && window->top_n)
+    name = fmt::format("top{}", *window->top_n);
   return fmt::format("{}({})", name, fmt::join(inputs, ", "));
 }
 
@@ -65,31 +69,40 @@ class Optimizer : public ::testing::Test {
 };
 
 TEST_F(Optimizer, PushesFiltersAndColumnsIntoScans) {
-  EXPECT_EQ(OutlineOf("SELECT n FROM (SELECT shop, count(*) AS n, max(id) FROM sales GROUP BY shop) WHERE shop < 9 AND n > 1"),
+  EXPECT_EQ(OutlineOf("SELECT n FROM (SELECT shop, count(*) AS n, max(id) FROM sales GROUP BY shop) WHERE "
+                      "shop < 9 AND n > 1"),
             "filter(aggregate(sales[shop]?))");
   EXPECT_EQ(OutlineOf("SELECT count(*) FROM sales"), "aggregate(sales[])");
-  EXPECT_EQ(OutlineOf("SELECT * FROM (SELECT shop FROM sales UNION ALL SELECT shop FROM shops) WHERE shop = 1"),
-            "union(sales[shop]?, shops[shop]?)");
+  EXPECT_EQ(
+      OutlineOf("SELECT * FROM (SELECT shop FROM sales UNION ALL SELECT shop FROM shops) WHERE shop = 1"),
+      "union(sales[shop]?, shops[shop]?)");
 }
 
 TEST_F(Optimizer, CarriesAFilterOnAKeyToTheOtherSide) {
-  EXPECT_EQ(OutlineOf("SELECT 1 FROM sales LEFT JOIN shops USING (shop) WHERE shop = 3"), "left(sales[shop]?, shops[shop]?)");
+  EXPECT_EQ(OutlineOf("SELECT 1 FROM sales LEFT JOIN shops USING (shop) WHERE shop = 3"),
+            "left(sales[shop]?, shops[shop]?)");
 }
 
 TEST_F(Optimizer, NarrowsAnOuterJoinOnlyIfAFilterDropsItsNulls) {
-  EXPECT_EQ(OutlineOf("SELECT 1 FROM sales LEFT JOIN shops USING (shop) WHERE region = 1"), "inner(sales[shop], shops[shop region]?)");
-  EXPECT_EQ(OutlineOf("SELECT 1 FROM sales LEFT JOIN shops USING (shop) WHERE region IS NULL"), "filter(left(sales[shop], shops[shop region]))");
+  EXPECT_EQ(OutlineOf("SELECT 1 FROM sales LEFT JOIN shops USING (shop) WHERE region = 1"),
+            "inner(sales[shop], shops[shop region]?)");
+  EXPECT_EQ(OutlineOf("SELECT 1 FROM sales LEFT JOIN shops USING (shop) WHERE region IS NULL"),
+            "filter(left(sales[shop], shops[shop region]))");
 }
 
 TEST_F(Optimizer, FindsKeysAndFiltersInsideAnOr) {
-  EXPECT_EQ(OutlineOf("SELECT 1 FROM sales s, items i WHERE (s.item = i.item AND color = 1 AND units = 2) OR (s.item = i.item AND color = 3 AND units = 4)"),
+  EXPECT_EQ(OutlineOf("SELECT 1 FROM sales s, items i WHERE (s.item = i.item AND color = 1 AND units = 2) OR "
+                      "(s.item = i.item AND color = 3 AND units = 4)"),
             "inner(sales[item units]?, items[item color]?)");
 }
 
 TEST_F(Optimizer, JoinsTheMostSelectiveTableFirst) {
-  const std::string query = "SELECT 1 FROM shops h, items i, sales s WHERE s.item = i.item AND s.shop = h.shop AND ";
-  EXPECT_EQ(OutlineOf(query + "color = 1"), "inner(inner(sales[item shop], items[item color]?), shops[shop])");
-  EXPECT_EQ(OutlineOf(query + "region = 1"), "inner(inner(sales[item shop], shops[shop region]?), items[item])");
+  const std::string query =
+      "SELECT 1 FROM shops h, items i, sales s WHERE s.item = i.item AND s.shop = h.shop AND ";
+  EXPECT_EQ(OutlineOf(query + "color = 1"),
+            "inner(inner(sales[item shop], items[item color]?), shops[shop])");
+  EXPECT_EQ(OutlineOf(query + "region = 1"),
+            "inner(inner(sales[item shop], shops[shop region]?), items[item])");
 }
 
 TEST_F(Optimizer, EstimatesFromBoundsAndFromAnalyzeTable) {
@@ -101,14 +114,16 @@ TEST_F(Optimizer, EstimatesFromBoundsAndFromAnalyzeTable) {
 }
 
 TEST_F(Optimizer, TurnsSubqueriesIntoJoinsWithKeys) {
-  EXPECT_EQ(OutlineOf("SELECT 1 FROM items i WHERE NOT EXISTS (SELECT * FROM sales s WHERE s.item = i.item AND units = 1)"),
+  EXPECT_EQ(OutlineOf("SELECT 1 FROM items i WHERE NOT EXISTS (SELECT * FROM sales s WHERE s.item = i.item "
+                      "AND units = 1)"),
             "anti(items[item], sales[item units]?)");
   EXPECT_EQ(OutlineOf("SELECT 1 FROM sales s WHERE id > (SELECT avg(color) FROM items WHERE item = s.item)"),
             "inner(sales[id item], aggregate(items[item color]))");
   EXPECT_EQ(OutlineOf("SELECT 1 FROM sales WHERE shop NOT IN (SELECT shop FROM shops)"),
             "inner*(anti(sales[shop], shops[shop]), filter(aggregate(shops[shop])))");
-  EXPECT_EQ(OutlineOf("SELECT 1 FROM sales JOIN items USING (item) WHERE color IN (SELECT region FROM shops)"),
-            "inner(sales[item], semi(items[item color], shops[region]))");
+  EXPECT_EQ(
+      OutlineOf("SELECT 1 FROM sales JOIN items USING (item) WHERE color IN (SELECT region FROM shops)"),
+      "inner(sales[item], semi(items[item color], shops[region]))");
 }
 
 TEST_F(Optimizer, SharesACommonTableOnlyIfItIsCostly) {
@@ -119,7 +134,8 @@ TEST_F(Optimizer, SharesACommonTableOnlyIfItIsCostly) {
 }
 
 TEST_F(Optimizer, FindsTopN) {
-  EXPECT_EQ(OutlineOf("SELECT id FROM (SELECT *, rank() OVER (PARTITION BY shop ORDER BY id) AS n FROM sales) WHERE n < 4"),
+  EXPECT_EQ(OutlineOf("SELECT id FROM (SELECT *, rank() OVER (PARTITION BY shop ORDER BY id) AS n FROM "
+                      "sales) WHERE n < 4"),
             "filter(top3(sales[id shop]))");
   PlanPtr plan = Run("SELECT id + 1 FROM (SELECT * FROM sales ORDER BY units) LIMIT 5");
   while (plan->As<ProjectNode>()) plan = plan->input();
