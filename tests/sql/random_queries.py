@@ -48,14 +48,12 @@ class Queries:
     def number(self, scope, depth=1):
         if depth == 0 or self.chance(0.6):
             return self.rng.choice(scope.numbers)
-        inner = self.number(scope, depth - 1)
+        inner, otherwise = self.number(scope, depth - 1), self.rng.choice(["1", "NULL"])
         return self.pick(
             lambda: f"({inner} {self.rng.choice('+-')} {self.number(scope, depth - 1)})",
             lambda: f"({inner} % {self.rng.randint(2, 4)})",
             lambda: f"coalesce({inner}, {self.rng.randint(0, 3)})",
-            lambda: (
-                f"CASE WHEN {self.predicate(scope, depth - 1)} THEN {inner} ELSE {self.rng.choice(['1', 'NULL'])} END"
-            ),
+            lambda: f"CASE WHEN {self.predicate(scope, depth - 1)} THEN {inner} ELSE {otherwise} END",
         )
 
     def comparison(self):
@@ -68,13 +66,12 @@ class Queries:
                 [f"({a} AND {b})", f"({a} OR {b})", f"(NOT {a})", f"(({a} AND {b}) OR ({c} AND {a}))"]
             )
         number, text = self.number(scope, depth), self.rng.choice(scope.texts)
+        item = self.rng.choice(["3", "5", "NULL"])
         return self.pick(
             lambda: f"({number} {self.comparison()} {self.rng.randint(0, 5)})",
             lambda: f"({number} {self.comparison()} {self.number(scope, 0)})",
             lambda: f"({self.rng.choice([number, text])} IS {self.rng.choice(['', 'NOT '])}NULL)",
-            lambda: (
-                f"({number} {self.rng.choice(['IN', 'NOT IN'])} (0, 2, {self.rng.choice(['3', '5', 'NULL'])}))"
-            ),
+            lambda: f"({number} {self.rng.choice(['IN', 'NOT IN'])} (0, 2, {item}))",
             lambda: f"({number} BETWEEN 1 AND 4)",
             lambda: f"({text} {self.comparison()} '{self.rng.choice(WORDS)}')",
             lambda: f"({text} LIKE '{self.rng.choice(['a%', '%a', '_'])}')",
@@ -137,7 +134,8 @@ class Queries:
     def window(self, scope):
         # Each is the same for all peers, so ties cannot change the answer.
         function = self.rng.choice(["rank()", "dense_rank()", "count(*)", f"sum({self.number(scope)})"])
-        order = f"{self.number(scope)} {self.rng.choice(['ASC', 'DESC'])} NULLS {self.rng.choice(['FIRST', 'LAST'])}"
+        direction, nulls = self.rng.choice(["ASC", "DESC"]), self.rng.choice(["FIRST", "LAST"])
+        order = f"{self.number(scope)} {direction} NULLS {nulls}"
         return f"{function} OVER (PARTITION BY {self.number(scope)} ORDER BY {order})"
 
     def select(self, depth):
@@ -167,9 +165,11 @@ class Queries:
     def query(self, depth):
         text = self.select(depth)
         if self.chance(0.2):
-            text = f"({text}) {self.rng.choice(['UNION', 'UNION ALL', 'INTERSECT', 'EXCEPT'])} ({self.select(0)})"
+            operator = self.rng.choice(["UNION", "UNION ALL", "INTERSECT", "EXCEPT"])
+            text = f"({text}) {operator} ({self.select(0)})"
         if self.chance(0.15):
-            text += f" ORDER BY 3 DESC NULLS LAST, 1 NULLS FIRST, 4 NULLS LAST, 2 NULLS LAST LIMIT {self.rng.randint(1, 12)}"
+            text += " ORDER BY 3 DESC NULLS LAST, 1 NULLS FIRST, 4 NULLS LAST, 2 NULLS LAST"
+            text += f" LIMIT {self.rng.randint(1, 12)}"
         return text
 
     def statement(self):

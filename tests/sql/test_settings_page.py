@@ -12,7 +12,8 @@ INTRODUCTION = """\
 Give a setting with `--conf KEY=VALUE`, or in SQL with `SET KEY=VALUE`. `SET -v` lists them with their present
 values. Spark's names are used wherever they mean the same, and Croupier's own start with `spark.croupier.`.
 
-Any other Spark, Hive or Hadoop setting is ignored, with one notice. Sizes read as in Spark: `512m`, `2g`, `64MB`.
+Any other Spark, Hive or Hadoop setting is ignored, with one notice. Sizes read as in Spark:
+`512m`, `2g`, `64MB`.
 
 | setting | default | meaning |
 |---|---|---|

@@ -87,7 +87,8 @@ def test_a_partitioning_hint_decides_the_files(croupier, tmp_path):
 
 
 def test_a_table_can_be_overwritten_from_itself(croupier, people, tmp_path):
-    script = "INSERT INTO people SELECT id + 3, name, team FROM people; INSERT OVERWRITE people SELECT * FROM people WHERE id % 2 = 0"
+    script = """INSERT INTO people SELECT id + 3, name, team FROM people;
+        INSERT OVERWRITE people SELECT * FROM people WHERE id % 2 = 0"""
     croupier("sql", script, people)
     assert sorted(pq.read_table(tmp_path / "people")["id"].to_pylist()) == [2, 4, 6]
 
@@ -103,7 +104,8 @@ def test_a_failed_overwrite_leaves_the_table(croupier, people, tmp_path):
 
 def test_dry_run_prints_plans_and_changes_nothing(croupier, people, tmp_path):
     before = tree(tmp_path)
-    script = f"""CREATE TABLE t USING parquet PARTITIONED BY (team) LOCATION '{tmp_path}/t' AS SELECT * FROM people;
+    script = f"""CREATE TABLE t USING parquet PARTITIONED BY (team) LOCATION '{tmp_path}/t'
+        AS SELECT * FROM people;
         CACHE TABLE c AS SELECT 1 / 0; INSERT OVERWRITE people SELECT id, name, team FROM t;
         SELECT team, count(*) AS n FROM people GROUP BY team"""
     printed = croupier("sql", script, people, "--dry-run", "-o", tmp_path / "out").stdout
@@ -156,8 +158,9 @@ def test_subqueries_that_spark_refuses_give_duckdbs_rows(croupier, people, tmp_p
     for query in [
         "SELECT id, (SELECT max(id) + p.team FROM people q WHERE q.team = p.team) AS x FROM people p",
         "SELECT id, (SELECT count(q.id - p.id) FROM people q WHERE q.id > p.id) AS x FROM people p",
-        "SELECT team AS id, (SELECT min(id) FROM people q WHERE q.team = p.team) AS x FROM people p GROUP BY team",
-        "SELECT id, (SELECT count(r.id) FROM people q LEFT JOIN people r ON q.id = r.id AND r.id < p.id) AS x FROM people p",
+        "SELECT team id, (SELECT min(id) FROM people WHERE team = p.team) x FROM people p GROUP BY team",
+        """SELECT id, (SELECT count(r.id) FROM people q LEFT JOIN (SELECT id FROM people WHERE id < p.id) r
+           ON q.id = r.id) AS x FROM people p""",
     ]:
         expected = duckdb.sql(f"WITH people AS (FROM '{tmp_path}/people/*.parquet') {query}").fetchall()
         assert sorted((row["id"], row["x"]) for row in rows(croupier, query, people)) == sorted(expected)
