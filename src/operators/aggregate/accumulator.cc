@@ -1,5 +1,9 @@
 #include "operators/aggregate/accumulator.h"
 
+#include <array>
+
+#include "columns/gather.h"
+#include "columns/value_range.h"
 #include "operators/aggregate/accumulator_kinds.h"
 
 namespace croupier {
@@ -25,6 +29,14 @@ AccumulatorPtr MakeAccumulator(const AggregateFunction& function, std::span<cons
     default:
       return MakeVariance(function.kind);
   }
+}
+
+Column EncodedIfConstant(Column states) {
+  if (states->length == 0) return states;
+  const auto [least, most] = RangeOf(states->GetValues<int64_t>(1), states->length);
+  if (least != most) return states;
+  return MakeEncodedColumn(Gather(states, std::array{0U}), states->length, nullptr,
+                           PoolArray<Code>(states->length, 0).Finish());
 }
 
 bool DependsOnOrder(AggregateKind kind) {

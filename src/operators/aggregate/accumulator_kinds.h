@@ -18,6 +18,9 @@ AccumulatorPtr MakeNumericExtreme(AggregateKind kind, const TypePtr& type);
 AccumulatorPtr MakePick(const AggregateFunction& function, TypePtr type);
 AccumulatorPtr MakeCollect(AggregateKind kind, TypePtr type);
 
+// Makes a state that is the same for all groups smaller to shuffle. REQUIRES: 64-bit integers, none null.
+Column EncodedIfConstant(Column states);
+
 template <typename T>
 void GrowStates(PoolArray<T>& states, size_t groups, T empty) {
   if (groups <= states.size()) return;

@@ -46,7 +46,7 @@ class Count final : public Accumulator {
   }
 
   Result<std::vector<Column>> States(uint32_t first, uint32_t count) override {
-    return std::vector{Counts(first, count)};
+    return std::vector{EncodedIfConstant(Counts(first, count))};
   }
   Result<Column> Results(uint32_t first, uint32_t count) override { return Counts(first, count); }
 
@@ -67,7 +67,11 @@ class Average final : public Accumulator {
                                    : argument)),
         result_(std::move(result)) {}
 
-  std::vector<TypePtr> state_types() const override { return {sum_->state_types()[0], arrow::int64()}; }
+  std::vector<TypePtr> state_types() const override {
+    std::vector<TypePtr> types = sum_->state_types();
+    types.push_back(arrow::int64());
+    return types;
+  }
   int64_t bytes() const override { return sum_->bytes() + count_.bytes(); }
 
   void Grow(uint32_t groups) override {
@@ -79,8 +83,8 @@ class Average final : public Accumulator {
     count_.Add(arguments, groups);
   }
   void Merge(Columns states, Groups groups) override {
-    sum_->Merge(states.first(1), groups);
-    count_.Merge(states.subspan(1), groups);
+    sum_->Merge(states.first(states.size() - 1), groups);
+    count_.Merge(states.last(1), groups);
   }
   void Combine(std::span<const Combination> combinations) override {
     sum_->Combine(combinations);
@@ -89,7 +93,7 @@ class Average final : public Accumulator {
 
   Result<std::vector<Column>> States(uint32_t first, uint32_t count) override {
     ARROW_ASSIGN_OR_RAISE(std::vector<Column> states, sum_->States(first, count));
-    states.push_back(count_.Counts(first, count));
+    states.push_back(EncodedIfConstant(count_.Counts(first, count)));
     return states;
   }
 

@@ -73,16 +73,8 @@ class Fold : public Accumulator {
     GrowStates(seen_, groups, false);
   }
 
-  void Add(Columns arguments, Groups groups) override { Merge(arguments, groups); }
-
-  // Wide sums take narrow decimals, as arguments and as states.
-  void Merge(Columns states, Groups groups) override {
-    const Column values = Decode(states[0]);
-    if constexpr (std::is_same_v<Operation, Plus<Wide>>) {
-      if (values->type->byte_width() == sizeof(int64_t)) return FoldValues<int64_t>(*values, groups);
-    }
-    FoldValues<State>(*values, groups);
-  }
+  void Add(Columns arguments, Groups groups) override { FoldValues<State>(arguments[0], groups); }
+  void Merge(Columns states, Groups groups) override { FoldValues<State>(states[0], groups); }
 
   void Combine(std::span<const Combination> combinations) override {
     for (const auto [to, earlier, later] : combinations) {
@@ -117,16 +109,16 @@ class Fold : public Accumulator {
                     [states = states_.data() + first](size_t i) { return static_cast<T>(states[i]); });
   }
 
-  std::span<const State> states() const { return states_; }
+  std::span<State> states() { return states_; }
 
- private:
   template <typename Value>
-  void FoldValues(const arrow::ArrayData& column, Groups groups) {
-    const uint8_t* values = FixedValues(column);
+  void FoldValues(const Column& encoded, Groups groups) {
+    const Column column = Decode(encoded);
+    const uint8_t* values = FixedValues(*column);
     State* states = states_.data();
     bool* seen = seen_.data();
     bool overflowed = false;
-    ForEachValid(column, [&, group_of = groups.data()](int64_t row) {
+    ForEachValid(*column, [&, group_of = groups.data()](int64_t row) {
       const uint32_t group = group_of[row];
       overflowed |= Operation::Fold(states[group], Load<Value>(values + row * sizeof(Value)));
       seen[group] = true;
@@ -134,6 +126,7 @@ class Fold : public Accumulator {
     overflowed_ |= overflowed;
   }
 
+ private:
   TypePtr state_type_;
   PoolArray<State> states_{0};
   PoolArray<bool> seen_{0};
@@ -141,7 +134,7 @@ class Fold : public Accumulator {
 };
 
 // Adds in 128 bits, and holds only the result to its type's digits.
-class DecimalSum final : public Fold<Plus<Wide>> {
+class DecimalSum : public Fold<Plus<Wide>> {
  public:
   explicit DecimalSum(TypePtr result)
       : Fold(DecimalType(kMaxDecimalDigits, DigitsOf(*result).scale)), result_(std::move(result)) {}
@@ -159,6 +152,31 @@ class DecimalSum final : public Fold<Plus<Wide>> {
   TypePtr result_;
 };
 
+// The state of a sum of 64-bit decimals travels as its low word and its carries, which are nearly always 0.
+class NarrowDecimalSum final : public DecimalSum {
+ public:
+  using DecimalSum::DecimalSum;
+
+  std::vector<TypePtr> state_types() const override { return {arrow::int64(), arrow::int64()}; }
+  void Add(Columns arguments, Groups groups) override { FoldValues<int64_t>(arguments[0], groups); }
+
+  void Merge(Columns words, Groups groups) override {
+    FoldValues<int64_t>(words[0], groups);
+    const Column carries = Decode(words[1]);
+    ForEachValid(*carries, [&, values = carries->GetValues<int64_t>(1)](int64_t row) {
+      if (values[row] != 0) states()[groups[row]] += Wide{values[row]} << 64;
+    });
+  }
+
+  Result<std::vector<Column>> States(uint32_t first, uint32_t count) override {
+    ARROW_ASSIGN_OR_RAISE(Column low, Output<int64_t>(arrow::int64(), first, count));
+    Column carries = ColumnOf(arrow::int64(), count, nullptr, [sums = states().data() + first](size_t i) {
+      return static_cast<int64_t>((sums[i] - static_cast<int64_t>(sums[i])) >> 64);
+    });
+    return std::vector{std::move(low), EncodedIfConstant(std::move(carries))};
+  }
+};
+
 template <typename T>
 AccumulatorPtr MakeExtreme(AggregateKind kind, const TypePtr& type) {
   if (kind == AggregateKind::kMax) return std::make_unique<Fold<Extreme<T, true>>>(type);
@@ -168,6 +186,7 @@ AccumulatorPtr MakeExtreme(AggregateKind kind, const TypePtr& type) {
 }  // namespace
 
 AccumulatorPtr MakeSum(const TypePtr& argument, TypePtr result) {
+  if (argument->id() == arrow::Type::DECIMAL64) return std::make_unique<NarrowDecimalSum>(std::move(result));
   if (arrow::is_decimal(argument->id())) return std::make_unique<DecimalSum>(std::move(result));
   if (argument->id() == arrow::Type::INT64) return std::make_unique<Fold<Plus<int64_t>>>(argument);
   return std::make_unique<Fold<Plus<double>>>(argument);
