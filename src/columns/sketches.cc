@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <bit>
 #include <cmath>
 #include <numbers>
@@ -9,6 +10,7 @@
 
 #include "columns/gather.h"
 #include "columns/key_hash.h"
+#include "columns/row_numbers.h"
 
 namespace croupier {
 namespace {
@@ -25,6 +27,13 @@ double Sigma(double x) {
     sum += x * weight;
   }
   return sum;
+}
+
+// A key's bits all lie in one word, so that it costs one cache miss.
+uint64_t BloomBits(uint64_t hash) {
+  const uint64_t mixed = MixWord(hash);
+  const auto bit = [&](int index) { return uint64_t{1} << ((mixed >> (6 * index)) & 63); };
+  return bit(0) | bit(1) | bit(2) | bit(3);
 }
 
 }  // namespace
@@ -55,6 +64,22 @@ int64_t DistinctSketch::Estimate() const {
   for (int rank = kMostRank; rank > 0; --rank) sum = (sum + registers_with[rank]) / 2;
   sum += count * Sigma(registers_with[0] / count);
   return std::llround(count * count / (2 * std::numbers::ln2 * sum));
+}
+
+inline size_t BloomFilter::NextWord(std::span<const uint64_t> hashes, size_t i) const {
+  constexpr size_t kAhead = 32;
+  if (i + kAhead < hashes.size()) __builtin_prefetch(&words_[WordOf(hashes[i + kAhead])]);
+  return WordOf(hashes[i]);
+}
+
+void BloomFilter::Add(std::span<const uint64_t> hashes) {
+  for (size_t i = 0; i < hashes.size(); ++i) {
+    std::atomic_ref(words_[NextWord(hashes, i)]).fetch_or(BloomBits(hashes[i]), std::memory_order_relaxed);
+  }
+}
+
+PoolArray<uint32_t> BloomFilter::Passing(std::span<const uint64_t> hashes) const {
+  return RowsWhere(std::ssize(hashes), [&](uint32_t i) { return (BloomBits(hashes[i]) & ~words_[NextWord(hashes, i)]) == 0; });
 }
 
 HotKeySketch::HotKeySketch(size_t capacity) : capacity_(capacity), counters_(std::bit_ceil(8 * capacity)) {}

@@ -1,5 +1,5 @@
-// Small summaries of a stream of keys. Both take the hashes that HashKeys gives, are used by one thread, and
-// merge with others of their kind.
+// Small summaries of a stream of keys. All take the hashes that HashKeys gives. A sketch is used by one thread,
+// and merges with others of its kind.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/pool_array.h"
 #include "columns/batch.h"
 
 namespace croupier {
@@ -22,6 +23,26 @@ class DistinctSketch {
 
  private:
   std::vector<uint8_t> ranks_;
+};
+
+// Tells most keys that were never added from those that were. Threads may add at the same time.
+class BloomFilter {
+ public:
+  // About one absent key in forty passes at this size.
+  static int64_t BytesFor(int64_t keys) { return keys + keys / 4 + 64; }
+
+  explicit BloomFilter(int64_t expected_keys) : words_(BytesFor(expected_keys) / sizeof(uint64_t), 0) {}
+
+  void Add(std::span<const uint64_t> hashes);
+  // The positions of the hashes that may have been added.
+  PoolArray<uint32_t> Passing(std::span<const uint64_t> hashes) const;
+
+ private:
+  size_t WordOf(uint64_t hash) const { return static_cast<size_t>(static_cast<__uint128_t>(hash) * words_.size() >> 64); }
+  // The word of hashes[i], having prefetched one of those to come.
+  size_t NextWord(std::span<const uint64_t> hashes, size_t i) const;
+
+  PoolArray<uint64_t> words_;
 };
 
 struct HotKey {

@@ -119,6 +119,17 @@ Result<StreamPtr> FilterStream(StreamPtr input, std::vector<ExprPtr> predicates,
                    });
 }
 
+StreamPtr EarlyFilterStream(StreamPtr input, std::function<RowNumbers(const Batch&)> passing) {
+  constexpr int kBatchesPassedUnseen = 15;
+  return MapStream(std::move(input), [passing = std::move(passing), unseen = 0](const Batch& batch) mutable {
+    if (unseen-- > 0) return batch;
+    const RowNumbers rows = passing(batch);
+    const bool repays = 4 * std::ssize(rows) < 3 * batch.num_rows;
+    unseen = repays ? 0 : kBatchesPassedUnseen;
+    return repays ? Gather(batch, rows) : batch;
+  });
+}
+
 StreamPtr LimitStream(StreamPtr input, int64_t offset, int64_t limit) {
   return std::make_unique<Limit>(std::move(input), offset, limit);
 }

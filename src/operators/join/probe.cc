@@ -259,17 +259,4 @@ StreamPtr LoneBuildRows(JoinSpecPtr spec, JoinTablePtr table, const TaskContext&
       });
 }
 
-StreamPtr KeysInTableStream(StreamPtr input, std::vector<int> keys, JoinTablePtr table) {
-  constexpr int kBatchesPassedUnseen = 15;
-  return MapStream(std::move(input), [keys = std::move(keys), table = std::move(table),
-                                      unseen = 0](const Batch& batch) mutable {
-    if (unseen-- > 0) return batch;
-    const RowNumbers ids = table->Find(batch.Select(keys));
-    const RowNumbers rows = RowsWhere(batch.num_rows, [&](uint32_t row) { return ids[row] != kNullRow; });
-    const bool repays = std::ssize(rows) < batch.num_rows * 3 / 4;
-    unseen = repays ? 0 : kBatchesPassedUnseen;
-    return repays ? Gather(batch, rows) : batch;
-  });
-}
-
 }  // namespace croupier

@@ -25,7 +25,4 @@ Result<StreamPtr> ProbeStream(StreamPtr input, JoinSpecPtr spec, JoinTablePtr ta
 // The build side's lone rows. It must not be read until all probing of the table has ended.
 StreamPtr LoneBuildRows(JoinSpecPtr spec, JoinTablePtr table, const TaskContext& task);
 
-// Drops rows whose `keys` are not in the table. It stops looking if nearly all are.
-StreamPtr KeysInTableStream(StreamPtr input, std::vector<int> keys, JoinTablePtr table);
-
 }  // namespace croupier

@@ -25,6 +25,8 @@ class JoinSides {
   std::vector<ColumnId> StrictKeys(int side) const;
   // The join with this side as its table.
   const JoinSpecPtr& Building(int side) const { return specs_[side]; }
+  // Whether the rows of this side can be dropped early if the other side lacks their keys.
+  bool DropsUnmatched(int side) const { return !keys(side).empty() && lone(side) != LoneRows::kUnmatched && StrictKeys(side) == keys(side); }
   LoneRows lone(int side) const { return specs_[side]->build.lone; }
 
   // The better side to hold, given their sizes.
@@ -47,6 +49,8 @@ inline const char* SideName(int side) { return side == kLeft ? "left" : "right";
 struct JoinInput {
   Relation rows;
   std::optional<Exchanged> exchanged;
+  // Of the keys that it was shuffled by, if the other side may be filtered by them.
+  std::shared_ptr<const BloomFilter> keys;
 
   RowsAndBytes size() const { return exchanged ? exchanged->size() : rows.size(); }
 };
@@ -58,8 +62,7 @@ struct SplitJoin {
 };
 
 // Shuffles a side by the join's keys, unless it is clustered so that the other side could follow it.
-Status ShuffleUnlessClustered(const Query& query, const JoinSides& join, int side, JoinInput& input,
-                              const RowsAndBytes& other);
+Status ShuffleUnlessClustered(const Query& query, const JoinSides& join, int side, JoinInput& input, const RowsAndBytes& other);
 
 // Brings the sides to one partitioning, shuffling only what it must, and joins them split by split.
 Result<Relation> JoinShuffled(const Query& query, const JoinSides& join, std::array<JoinInput, 2> inputs,

@@ -135,8 +135,7 @@ class JoinPlanner {
   // What the probe side may leave out, now that the other side's keys are known.
   std::vector<KeyFilter> FiltersFrom(const Broadcast& broadcast, int side) const {
     const std::vector<ColumnId>& keys = join_.keys(1 - side);
-    if (query_.dry || !query_.settings().dynamic_pruning || keys.empty() ||
-        join_.lone(1 - side) == LoneRows::kUnmatched || join_.StrictKeys(1 - side) != keys) {
+    if (query_.dry || !query_.settings().dynamic_pruning || !join_.DropsUnmatched(1 - side)) {
       return {};
     }
     std::vector<KeyFilter> filters = {{.columns = keys, .table = broadcast.table}};

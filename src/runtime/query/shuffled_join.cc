@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "columns/key_hash.h"
 #include "operators/join/join.h"
+#include "operators/row_operators.h"
 #include "operators/sort.h"
 #include "runtime/query/broadcast.h"
 #include "runtime/query/join_sides.h"
@@ -44,6 +46,33 @@ std::optional<KeyLayout> LayoutOf(const Query& query, const JoinSides& join, int
   return KeyLayout{*places, clustering->hash, clustering->split_ends.back()};
 }
 
+// Makes the first side to be shuffled note its keys as they pass, if the other side is worth filtering by them.
+void CollectKeys(const Query& query, const JoinSides& join, int side, JoinInput& input, const RowsAndBytes& other) {
+  const int64_t rows = input.rows.size().rows;
+  if (query.dry || !query.settings().adaptive || !query.settings().dynamic_pruning || !join.DropsUnmatched(1 - side) ||
+      other.bytes < 2 * input.size().bytes) {
+    return;
+  }
+  MemoryBudget& budget = query.job.shared_memory();
+  std::optional<Reservation> memory = budget.TryReserve(BloomFilter::BytesFor(rows), budget.limit() / 2);
+  if (!memory) return;
+  const auto held = std::make_shared<std::pair<Reservation, BloomFilter>>(std::move(*memory), BloomFilter(rows));
+  input.keys = {held, &held->second};
+  input.rows.Apply(input.rows.columns, [held, keys = input.rows.Positions(join.keys(side))](StreamPtr stream, int64_t, const Pipeline&) {
+    return MapStream(std::move(stream), [&](Batch batch) {
+      held->second.Add(HashKeys(batch.Select(keys)));
+      return batch;
+    });
+  });
+}
+
+void FilterByKeys(Relation& rows, std::span<const ColumnId> keys, std::shared_ptr<const BloomFilter> filter) {
+  rows.Apply(rows.columns, [filter = std::move(filter), positions = rows.Positions(keys)](StreamPtr input, int64_t, const Pipeline&) {
+    return EarlyFilterStream(std::move(input), [&](const Batch& batch) { return filter->Passing(HashKeys(batch.Select(positions))); });
+  });
+  rows.Describe(fmt::format("RuntimeFilter {} in a Bloom filter of a join's keys", ListColumns(rows.columns, keys)));
+}
+
 Status ShuffleSide(const Query& query, const JoinSides& join, int side, JoinInput& input,
                    const KeyLayout& layout) {
   if (input.exchanged)
@@ -83,18 +112,23 @@ std::vector<RowsAndBytes> SizesOfBoth(const JoinInputs& inputs) {
 Result<KeyLayout> Align(const Query& query, const JoinSides& join, JoinInputs& inputs) {
   const std::array layouts = {LayoutOf(query, join, kLeft, inputs[kLeft]),
                               LayoutOf(query, join, kRight, inputs[kRight])};
-  const bool right_leads =
-      layouts[kRight] && (!layouts[kLeft] || inputs[kRight].size().bytes > inputs[kLeft].size().bytes);
-  const int leader = right_leads ? kRight : kLeft;
+  // The larger side keeps the layout that it has. If neither has one, the smaller goes first and filters the larger.
+  const int larger = inputs[kRight].size().bytes > inputs[kLeft].size().bytes ? kRight : kLeft;
+  const int leader = layouts[larger] ? larger : 1 - larger;
   RowsAndBytes total = inputs[kLeft].size();
   total += inputs[kRight].size();
   const KeyLayout layout =
       layouts[leader].value_or(AllKeys(join, InternalPartitions(query.capacity(), total)));
-  if (!layouts[leader]) ARROW_RETURN_NOT_OK(ShuffleSide(query, join, leader, inputs[leader], layout));
-
   JoinInput& follower = inputs[1 - leader];
+  if (!layouts[leader]) {
+    CollectKeys(query, join, leader, inputs[leader], follower.size());
+    ARROW_RETURN_NOT_OK(ShuffleSide(query, join, leader, inputs[leader], layout));
+  }
   const bool follows = layouts[1 - leader] == layout && (follower.exchanged || inputs[leader].exchanged ||
                                                          CommonEnds(inputs[kLeft].rows, inputs[kRight].rows));
+  if (auto keys = std::move(inputs[leader].keys); keys != nullptr && !follows && !follower.exchanged) {
+    FilterByKeys(follower.rows, join.keys(1 - leader), std::move(keys));
+  }
   if (!follows) ARROW_RETURN_NOT_OK(ShuffleSide(query, join, 1 - leader, follower, layout));
   // A skewed partition can be split only if both sides can be read a partition at a time.
   for (const int side : {kLeft, kRight}) {
@@ -201,7 +235,8 @@ Status ShuffleUnlessClustered(const Query& query, const JoinSides& join, int sid
   if (LayoutOf(query, join, side, input)) return Status::OK();
   RowsAndBytes total = input.size();
   total += other;
-  return ShuffleSide(query, join, side, input, AllKeys(join, InternalPartitions(query.capacity(), total)));
+ CollectKeys(query, join, side, input, other);
+ return ShuffleSide(query, join, side, input, AllKeys(join, InternalPartitions(query.capacity(), total)));
 }
 
 Result<Relation> JoinShuffled(const Query& query, const JoinSides& join, JoinInputs inputs,
