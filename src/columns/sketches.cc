@@ -79,7 +79,8 @@ void BloomFilter::Add(std::span<const uint64_t> hashes) {
 }
 
 PoolArray<uint32_t> BloomFilter::Passing(std::span<const uint64_t> hashes) const {
-  return RowsWhere(std::ssize(hashes), [&](uint32_t i) { return (BloomBits(hashes[i]) & ~words_[NextWord(hashes, i)]) == 0; });
+  return RowsWhere(std::ssize(hashes),
+                   [&](uint32_t i) { return (BloomBits(hashes[i]) & ~words_[NextWord(hashes, i)]) == 0; });
 }
 
 HotKeySketch::HotKeySketch(size_t capacity) : capacity_(capacity), counters_(std::bit_ceil(8 * capacity)) {}

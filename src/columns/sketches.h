@@ -1,5 +1,5 @@
-// Small summaries of a stream of keys. All take the hashes that HashKeys gives. A sketch is used by one thread,
-// and merges with others of its kind.
+// Small summaries of a stream of keys. All take the hashes that HashKeys gives. A sketch is used by one
+// thread, and merges with others of its kind.
 #pragma once
 
 #include <cstdint>
@@ -38,7 +38,9 @@ class BloomFilter {
   PoolArray<uint32_t> Passing(std::span<const uint64_t> hashes) const;
 
  private:
-  size_t WordOf(uint64_t hash) const { return static_cast<size_t>(static_cast<__uint128_t>(hash) * words_.size() >> 64); }
+  size_t WordOf(uint64_t hash) const {
+    return static_cast<size_t>(static_cast<__uint128_t>(hash) * words_.size() >> 64);
+  }
   // The word of hashes[i], having prefetched one of those to come.
   size_t NextWord(std::span<const uint64_t> hashes, size_t i) const;
 

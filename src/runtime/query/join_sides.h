@@ -26,7 +26,9 @@ class JoinSides {
   // The join with this side as its table.
   const JoinSpecPtr& Building(int side) const { return specs_[side]; }
   // Whether the rows of this side can be dropped early if the other side lacks their keys.
-  bool DropsUnmatched(int side) const { return !keys(side).empty() && lone(side) != LoneRows::kUnmatched && StrictKeys(side) == keys(side); }
+  bool DropsUnmatched(int side) const {
+    return !keys(side).empty() && lone(side) != LoneRows::kUnmatched && StrictKeys(side) == keys(side);
+  }
   LoneRows lone(int side) const { return specs_[side]->build.lone; }
 
   // The better side to hold, given their sizes.
@@ -62,7 +64,8 @@ struct SplitJoin {
 };
 
 // Shuffles a side by the join's keys, unless it is clustered so that the other side could follow it.
-Status ShuffleUnlessClustered(const Query& query, const JoinSides& join, int side, JoinInput& input, const RowsAndBytes& other);
+Status ShuffleUnlessClustered(const Query& query, const JoinSides& join, int side, JoinInput& input,
+                              const RowsAndBytes& other);
 
 // Brings the sides to one partitioning, shuffling only what it must, and joins them split by split.
 Result<Relation> JoinShuffled(const Query& query, const JoinSides& join, std::array<JoinInput, 2> inputs,

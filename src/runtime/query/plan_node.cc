@@ -171,9 +171,9 @@ Result<Relation> PlanNode(Query& query, const Plan& plan, const Demand& demand) 
     rows.Apply(rows.columns, [keys = rows.Positions(filter.columns), table = filter.table](
                                  StreamPtr input, int64_t, const Pipeline&) {
       return EarlyFilterStream(std::move(input), [&](const Batch& batch) {
- const RowNumbers ids = table->Find(batch.Select(keys));
- return RowsWhere(batch.num_rows, [&](uint32_t row) { return ids[row] != kNullRow; });
- });
+        const RowNumbers ids = table->Find(batch.Select(keys));
+        return RowsWhere(batch.num_rows, [&](uint32_t row) { return ids[row] != kNullRow; });
+      });
     });
     rows.Describe(fmt::format("RuntimeFilter {} among {} of a join",
                               ListColumns(rows.columns, filter.columns),

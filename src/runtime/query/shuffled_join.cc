@@ -46,19 +46,23 @@ std::optional<KeyLayout> LayoutOf(const Query& query, const JoinSides& join, int
   return KeyLayout{*places, clustering->hash, clustering->split_ends.back()};
 }
 
-// Makes the first side to be shuffled note its keys as they pass, if the other side is worth filtering by them.
-void CollectKeys(const Query& query, const JoinSides& join, int side, JoinInput& input, const RowsAndBytes& other) {
+// Makes the first side to be shuffled note its keys as they pass, if the other side is worth filtering by
+// them.
+void CollectKeys(const Query& query, const JoinSides& join, int side, JoinInput& input,
+                 const RowsAndBytes& other) {
   const int64_t rows = input.rows.size().rows;
-  if (query.dry || !query.settings().adaptive || !query.settings().dynamic_pruning || !join.DropsUnmatched(1 - side) ||
-      other.bytes < 2 * input.size().bytes) {
+  if (query.dry || !query.settings().adaptive || !query.settings().dynamic_pruning ||
+      !join.DropsUnmatched(1 - side) || other.bytes < 2 * input.size().bytes) {
     return;
   }
   MemoryBudget& budget = query.job.shared_memory();
   std::optional<Reservation> memory = budget.TryReserve(BloomFilter::BytesFor(rows), budget.limit() / 2);
   if (!memory) return;
-  const auto held = std::make_shared<std::pair<Reservation, BloomFilter>>(std::move(*memory), BloomFilter(rows));
+  const auto held =
+      std::make_shared<std::pair<Reservation, BloomFilter>>(std::move(*memory), BloomFilter(rows));
   input.keys = {held, &held->second};
-  input.rows.Apply(input.rows.columns, [held, keys = input.rows.Positions(join.keys(side))](StreamPtr stream, int64_t, const Pipeline&) {
+  input.rows.Apply(input.rows.columns, [held, keys = input.rows.Positions(join.keys(side))](
+                                           StreamPtr stream, int64_t, const Pipeline&) {
     return MapStream(std::move(stream), [&](Batch batch) {
       held->second.Add(HashKeys(batch.Select(keys)));
       return batch;
@@ -67,10 +71,14 @@ void CollectKeys(const Query& query, const JoinSides& join, int side, JoinInput&
 }
 
 void FilterByKeys(Relation& rows, std::span<const ColumnId> keys, std::shared_ptr<const BloomFilter> filter) {
-  rows.Apply(rows.columns, [filter = std::move(filter), positions = rows.Positions(keys)](StreamPtr input, int64_t, const Pipeline&) {
-    return EarlyFilterStream(std::move(input), [&](const Batch& batch) { return filter->Passing(HashKeys(batch.Select(positions))); });
+  rows.Apply(rows.columns, [filter = std::move(filter), positions = rows.Positions(keys)](
+                               StreamPtr input, int64_t, const Pipeline&) {
+    return EarlyFilterStream(std::move(input), [&](const Batch& batch) {
+      return filter->Passing(HashKeys(batch.Select(positions)));
+    });
   });
-  rows.Describe(fmt::format("RuntimeFilter {} in a Bloom filter of a join's keys", ListColumns(rows.columns, keys)));
+  rows.Describe(
+      fmt::format("RuntimeFilter {} in a Bloom filter of a join's keys", ListColumns(rows.columns, keys)));
 }
 
 Status ShuffleSide(const Query& query, const JoinSides& join, int side, JoinInput& input,
@@ -112,7 +120,8 @@ std::vector<RowsAndBytes> SizesOfBoth(const JoinInputs& inputs) {
 Result<KeyLayout> Align(const Query& query, const JoinSides& join, JoinInputs& inputs) {
   const std::array layouts = {LayoutOf(query, join, kLeft, inputs[kLeft]),
                               LayoutOf(query, join, kRight, inputs[kRight])};
-  // The larger side keeps the layout that it has. If neither has one, the smaller goes first and filters the larger.
+  // The larger side keeps the layout that it has. If neither has one, the smaller goes first and filters the
+  // larger.
   const int larger = inputs[kRight].size().bytes > inputs[kLeft].size().bytes ? kRight : kLeft;
   const int leader = layouts[larger] ? larger : 1 - larger;
   RowsAndBytes total = inputs[kLeft].size();
@@ -235,8 +244,8 @@ Status ShuffleUnlessClustered(const Query& query, const JoinSides& join, int sid
   if (LayoutOf(query, join, side, input)) return Status::OK();
   RowsAndBytes total = input.size();
   total += other;
- CollectKeys(query, join, side, input, other);
- return ShuffleSide(query, join, side, input, AllKeys(join, InternalPartitions(query.capacity(), total)));
+  CollectKeys(query, join, side, input, other);
+  return ShuffleSide(query, join, side, input, AllKeys(join, InternalPartitions(query.capacity(), total)));
 }
 
 Result<Relation> JoinShuffled(const Query& query, const JoinSides& join, JoinInputs inputs,
