@@ -7,8 +7,8 @@
 #include <span>
 
 #include "operators/holding.h"
+#include "operators/join/join_index.h"
 #include "operators/join/join_spec.h"
-#include "operators/join/key_index.h"
 
 namespace croupier {
 
@@ -49,7 +49,7 @@ class JoinTable {
   Batch rows_;
   RowWidths widths_;
   std::vector<bool> null_safe_;
-  std::unique_ptr<KeyIndex> index_;
+  std::unique_ptr<JoinIndex> index_;
   GroupedRows by_key_;  // without starts if the keys are unique
   mutable PoolArray<bool> marks_;
 };

@@ -45,11 +45,12 @@ Result<JoinSides> JoinSides::Of(const Plan& plan, const EvalContext& context, bo
     spec.null_safe.push_back(key.null_safe);
   }
   for (const ExprPtr& condition : node.conditions) spec.conditions.push_back(BindColumns(condition, both));
-  for (const int side : {kLeft, kRight}) {
+  const auto side_of = [&](int side) {
     const Attributes& columns = plan.inputs[side]->output;
-    (side == kLeft ? spec.probe : spec.build) = {SchemaOf(columns), PositionsOf(columns, join.keys_[side]),
-                                                 LoneRowsOf(node.kind, side)};
-  }
+    return JoinSide{SchemaOf(columns), PositionsOf(columns, join.keys_[side]), LoneRowsOf(node.kind, side)};
+  };
+  spec.probe = side_of(kLeft);
+  spec.build = side_of(kRight);
   join.specs_[kLeft] = std::make_shared<JoinSpec>(spec.Swapped());
   join.specs_[kRight] = std::make_shared<JoinSpec>(std::move(spec));
   return join;

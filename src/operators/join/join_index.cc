@@ -1,4 +1,4 @@
-#include "operators/join/key_index.h"
+#include "operators/join/join_index.h"
 
 #include <arrow/type_traits.h>
 
@@ -16,7 +16,7 @@ namespace {
 // At two bits for each possible key, a bitmap this sparse is as large as a hash table.
 constexpr uint64_t kMostValuesPerKey = 128;
 
-class HashIndex final : public KeyIndex {
+class HashIndex final : public JoinIndex {
  public:
   RowNumbers Build(const Batch& keys) {
     if (keys.num_rows <= kBatchRows) return table_.Insert(keys);
@@ -46,7 +46,7 @@ inline uint32_t CountBits(uint32_t bits) {
 
 // A key's id is its rank among the keys, so one look-up touches one word of a table that stays in cache.
 template <typename T>
-class BitmapIndex final : public KeyIndex {
+class BitmapIndex final : public JoinIndex {
  public:
   BitmapIndex(const arrow::ArrayData& keys, T least, uint64_t span)
       : least_(least), beyond_(span + 1), words_(span / 32 + 2, {}) {
@@ -96,7 +96,7 @@ class BitmapIndex final : public KeyIndex {
 };
 
 template <typename T>
-std::unique_ptr<KeyIndex> TryBitmap(const Column& column) {
+std::unique_ptr<JoinIndex> TryBitmap(const Column& column) {
   const T* values = column->GetValues<T>(1);
   const Validity valid(*column);
   ValueRange<T> range{std::numeric_limits<T>::max(), std::numeric_limits<T>::min()};
@@ -115,7 +115,7 @@ Column EncodeAscending(const Batch& keys) {
   return EncodeKeys(keys, order);
 }
 
-class SortedIndex final : public KeyIndex {
+class SortedIndex final : public JoinIndex {
  public:
   RowNumbers Build(const Batch& keys) {
     const Column encoded = EncodeAscending(keys);
@@ -163,7 +163,7 @@ IndexedKeys IndexKeys(const Batch& keys, bool null_safe) {
   if (!HasOrderWords(type) || arrow::is_floating(type.id()) || type.byte_width() < 4)
     return Built<HashIndex>(keys);
   const Column column = Decode(keys.columns[0]);
-  std::unique_ptr<KeyIndex> bitmap =
+  std::unique_ptr<JoinIndex> bitmap =
       type.byte_width() == 4 ? TryBitmap<int32_t>(column) : TryBitmap<int64_t>(column);
   if (bitmap == nullptr) return Built<HashIndex>(keys);
   RowNumbers ids = bitmap->Find({keys.num_rows, {column}});

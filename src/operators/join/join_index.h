@@ -10,9 +10,9 @@
 namespace croupier {
 
 // Immutable, so threads may share one.
-class KeyIndex {
+class JoinIndex {
  public:
-  virtual ~KeyIndex() = default;
+  virtual ~JoinIndex() = default;
 
   virtual uint32_t num_keys() const = 0;
   virtual int64_t bytes() const = 0;
@@ -21,7 +21,7 @@ class KeyIndex {
 };
 
 struct IndexedKeys {
-  std::unique_ptr<KeyIndex> index;
+  std::unique_ptr<JoinIndex> index;
   RowNumbers ids;  // of each build row; kNullRow if it can match nothing
 };
 
