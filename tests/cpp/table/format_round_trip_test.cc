@@ -1,6 +1,5 @@
 // Random batches, encoded and sliced in every way, through each output format and back through Table.
 #include <arrow/io/file.h>
-#include <arrow/type_traits.h>
 
 #include "columns/spark_text.h"
 #include "columns/spark_types.h"
@@ -14,12 +13,14 @@ namespace {
 
 bool AllLeaves(const TypePtr& type, const std::function<bool(const TypePtr&)>& test) {
   if (type->num_fields() == 0) return test(type);
-  return std::ranges::all_of(type->fields(), [&](const auto& field) { return AllLeaves(field->type(), test); });
+  return std::ranges::all_of(type->fields(),
+                             [&](const auto& field) { return AllLeaves(field->type(), test); });
 }
 
-// Random strings are not UTF-8, and random dates have more digits than any text format is asked for.
+// Random dates and times lie outside the years that ORC and text are read for.
 bool IsPlainSparkType(const TypePtr& type) {
-  return type->id() == arrow::Type::BOOL || type->id() == arrow::Type::BINARY || (IsNumeric(*type) && SameType(*SparkTypeOf(type), *type));
+  return type->id() == arrow::Type::BOOL || ShapeOf(*type) == Shape::kBytes ||
+         (IsNumeric(*type) && SameType(*SparkTypeOf(type), *type));
 }
 
 void ExpectRoundTrips(Format format, const std::function<bool(const TypePtr&)>& holds) {
@@ -27,13 +28,15 @@ void ExpectRoundTrips(Format format, const std::function<bool(const TypePtr&)>& 
     Random random(seed);
     std::vector<TypePtr> types;
     while (types.size() < 4) {
-      if (TypePtr type = RandomType(random, format != Format::kJson); holds(type)) types.push_back(std::move(type));
+      if (TypePtr type = RandomType(random, format != Format::kJson); holds(type))
+        types.push_back(std::move(type));
     }
     const TestTable table = RandomTable(random, types, 3000);
     SCOPED_TRACE(table.schema->ToString());
     Job job(Settings{.threads = 2}, kGiB);
     const TreeRoot root;
-    const auto output = Must(OutputFormat::Make(job, table.schema, {format, Must(ParseCompression(format, seed % 2 ? "zstd" : "none"))}));
+    const auto output = Must(OutputFormat::Make(
+        job, table.schema, {format, Must(ParseCompression(format, seed % 2 ? "zstd" : "none"))}));
     const auto stream = Must(arrow::io::FileOutputStream::Open(root / ("t" + output->extension())));
     const auto writer = Must(output->OpenFile(stream));
     const auto encoder = Must(output->NewEncoder());
@@ -45,13 +48,16 @@ void ExpectRoundTrips(Format format, const std::function<bool(const TypePtr&)>& 
     Must(stream->Close());
 
     ReadOptions options;
-    for (const auto& field : format == Format::kArrow || format == Format::kOrc ? arrow::FieldVector() : table.schema->fields()) {
-      options.schema += (options.schema.empty() ? "" : ", ") + field->name() + " " + SparkTypeName(*field->type());
+    for (const auto& field :
+         format == Format::kArrow || format == Format::kOrc ? arrow::FieldVector() : table.schema->fields()) {
+      options.schema +=
+          (options.schema.empty() ? "" : ", ") + field->name() + " " + SparkTypeName(*field->type());
     }
     const SourcePtr source = Must(Must(Table::Open(job, {root / "."}, options))->ScanAll(job));
     ASSERT_EQ(source->num_splits(), 1);
     TaskContext task{job};
-    EXPECT_TRUE(SameRows(Flatten(*source->schema(), Collect(*Must(source->Open(0, task)))), Flatten(*table.schema, table.batches)));
+    EXPECT_TRUE(SameRows(Flatten(*source->schema(), Collect(*Must(source->Open(0, task)))),
+                         Flatten(*table.schema, table.batches)));
   }
 }
 
@@ -68,7 +74,8 @@ TEST(FormatRoundTrip, Json) {
 }
 
 TEST(FormatRoundTrip, Csv) {
-  ExpectRoundTrips(Format::kCsv, [](const TypePtr& type) { return IsNumeric(*type) || type->id() == arrow::Type::BOOL; });
+  ExpectRoundTrips(Format::kCsv,
+                   [](const TypePtr& type) { return IsPlainSparkType(type) && type->id() != arrow::Type::BINARY; });
 }
 
 }  // namespace
