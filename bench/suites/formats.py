@@ -96,8 +96,12 @@ POLARS_CSV = polars_by_day("scan_csv", try_parse_dates=True)
 
 CASES = [
     reading("csv", copied_by_duckdb("events.csv"), duckdb=duckdb_by_day, polars=POLARS_CSV),
-    reading("csv_zstd", copied_by_pyarrow("csv.zst", write_zstd_csv), duckdb=duckdb_by_day, polars=POLARS_CSV),
-    reading("json", copied_by_duckdb("events.json"), duckdb=duckdb_by_day, polars=polars_by_day("scan_ndjson")),
+    reading(
+        "csv_zstd", copied_by_pyarrow("csv.zst", write_zstd_csv), duckdb=duckdb_by_day, polars=POLARS_CSV
+    ),
+    reading(
+        "json", copied_by_duckdb("events.json"), duckdb=duckdb_by_day, polars=polars_by_day("scan_ndjson")
+    ),
     reading("orc", copied_by_pyarrow("orc", write_orc)),
     reading("arrow", copied_by_pyarrow("arrow", write_arrow), polars=polars_by_day("scan_ipc")),
     writing("csv", "sink_csv", in_duckdb=True),

@@ -136,6 +136,14 @@ def test_timestamps_that_some_orc_readers_refuse_get_a_notice(read, save, moment
     assert words in read.stderr
 
 
+def test_orc_keeps_values_in_their_rows_below_a_null_struct(read, tmp_path):
+    table = pa.table({"s": [{"inner": None if row % 3 == 0 else {"x": row}} for row in range(9)]})
+    with pa.ipc.new_file(tmp_path / "t.arrow", table.schema) as writer:
+        writer.write_table(table)
+    (written,) = read.copy(tmp_path / "t.arrow", "--format", "orc").glob("*.orc")
+    assert orc.read_table(written).equals(table)
+
+
 def test_orc_keeps_nanoseconds_only_where_they_are_used(read, tmp_path):
     for nanos, unit in [(1000, "us"), (1001, "ns")]:
         orc.write_table(pa.table({"t": pa.array([nanos], pa.timestamp("ns"))}), tmp_path / "t.orc")

@@ -1,11 +1,13 @@
 // Writes ORC through Arrow's adapter. It encodes only into a file, so a piece holds plain rows, and its size
 // is estimated by encoding a sample of them.
 #include <arrow/adapters/orc/adapter.h>
+#include <arrow/array/array_nested.h>
 #include <arrow/io/memory.h>
 #include <arrow/util/key_value_metadata.h>
 
 #include <cmath>
 
+#include "base/memory_pool.h"
 #include "columns/engine_types.h"
 #include "columns/spark_types.h"
 #include "table/formats/output_formats.h"
@@ -74,6 +76,20 @@ void NoteAwkwardTimestamps(const arrow::ArrayData& column, Job& job) {
         "such limit");
 }
 
+// Makes the fields of a null struct null, at every depth. Arrow's writer needs that but does it only below
+// structs that have nulls themselves, and shifts the values of the others into wrong rows.
+Result<Column> PushNullsDown(const Column& column) {
+  if (column->child_data.empty()) return column;
+  Column result = column->Copy();
+  if (column->type->id() == Type::STRUCT) {
+    ARROW_ASSIGN_OR_RAISE(const arrow::ArrayVector fields, arrow::StructArray(column).Flatten(EnginePool()));
+    result = MakeColumn(column->type, column->length, {ValidityBuffer(*column)});
+    for (const auto& field : fields) result->child_data.push_back(field->data());
+  }
+  for (Column& child : result->child_data) ARROW_ASSIGN_OR_RAISE(child, PushNullsDown(child));
+  return result;
+}
+
 struct RowsPiece final : Piece {
   std::vector<Batch> batches;
 };
@@ -92,7 +108,10 @@ class Writer final : public FileWriter {
 
   Status Write(const Batch& batch) {
     ARROW_ASSIGN_OR_RAISE(const auto rows, ToRecordBatch(batch, schema_));
-    return CatchExceptions([&] { return writer_->Write(*rows); });
+    std::vector<Column> columns = rows->column_data();
+    for (Column& column : columns) ARROW_ASSIGN_OR_RAISE(column, PushNullsDown(column));
+    return CatchExceptions(
+        [&] { return writer_->Write(*arrow::RecordBatch::Make(schema_, batch.num_rows, columns)); });
   }
 
   Status Append(const Piece& piece) override {

@@ -28,8 +28,7 @@ void ExpectRoundTrips(Format format, const std::function<bool(const TypePtr&)>& 
     Random random(seed);
     std::vector<TypePtr> types;
     while (types.size() < 4) {
-      if (TypePtr type = RandomType(random, format != Format::kJson); holds(type))
-        types.push_back(std::move(type));
+      if (TypePtr type = RandomType(random, true, 3); holds(type)) types.push_back(std::move(type));
     }
     const TestTable table = RandomTable(random, types, 3000);
     SCOPED_TRACE(table.schema->ToString());
@@ -74,8 +73,9 @@ TEST(FormatRoundTrip, Json) {
 }
 
 TEST(FormatRoundTrip, Csv) {
-  ExpectRoundTrips(Format::kCsv,
-                   [](const TypePtr& type) { return IsPlainSparkType(type) && type->id() != arrow::Type::BINARY; });
+  ExpectRoundTrips(Format::kCsv, [](const TypePtr& type) {
+    return IsPlainSparkType(type) && type->id() != arrow::Type::BINARY;
+  });
 }
 
 }  // namespace
