@@ -100,6 +100,12 @@ def test_a_file_without_header_keeps_its_first_row(read, save):
     assert "--header" in read.stderr
 
 
+def test_a_single_column_is_not_taken_for_a_title(read, save):
+    assert read(save("t.csv", "genres\nwar|drama\nnoir|crime\n")).to_pydict() == {
+        "genres": ["war|drama", "noir|crime"]
+    }
+
+
 def test_rows_of_nulls_are_kept_with_a_notice(read, save):
     assert read(save("t.csv", "a,b\n1,x\n,\n")).to_pydict() == {"a": [1, None], "b": ["x", None]}
     assert "--empty-rows" in read.stderr

@@ -165,9 +165,8 @@ Result<size_t> SkipTitle(const Sample& sample, const TextOptions& options) {
     if (!is_regular(i) || CountFilled(sample.row(i)) * 2 <= std::ssize(sample.row(i))) continue;
     if (i == 0) return 0;
     const HeaderVerdict verdict = JudgeHeader(sample, i, WidthFrom(sample, i));
-    const bool is_plain_title =
-        CountFilled(sample.row(0)) == 1 && !is_regular(i - 1) && i + 1 < sample.rows.size();
-    if (verdict == HeaderVerdict::kHeader || (verdict == HeaderVerdict::kLikelyHeader && is_plain_title))
+    const bool stands_apart = !is_regular(i - 1) && sample.rows[i] > sample.rows[i - 1] + 1;
+    if (verdict == HeaderVerdict::kHeader || (verdict == HeaderVerdict::kLikelyHeader && stands_apart))
       return i;
     break;
   }
@@ -199,7 +198,13 @@ Result<std::optional<CsvStart>> SniffWindow(TextWindow window, const TableFile& 
   for (int line = 1; line < options.header_line; ++line) TakeLine(window);
   if (options.delimiter) candidates = {*options.delimiter};
   window.most_rows = kSampleRows;
-  ARROW_ASSIGN_OR_RAISE(const SamplePtr sample, ChooseDelimiter(window, candidates, backslash_escapes));
+  ARROW_ASSIGN_OR_RAISE(SamplePtr sample, ChooseDelimiter(window, candidates, backslash_escapes));
+  if (!sample->rows.empty() && sample->row(0).size() == 1 && !SkipTitle(*sample, options).ok()) {
+    // What looked like a title may be the name of a single column, whose values hold that delimiter.
+    SamplePtr plain =
+        TakeSample(window, {.delimiter = candidates[0], .backslash_escapes = backslash_escapes});
+    if (plain->width == 1) sample = std::move(plain);
+  }
   if (sample->rows.size() < 2 && sample->status.ok() && !window.is_last &&
       sample->parsed.rows < kSampleRows) {
     return std::nullopt;
