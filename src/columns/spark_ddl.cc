@@ -127,8 +127,8 @@ class DdlParser {
   Result<int> ReadNumber(const std::string& what, int low, int high) {
     const std::string_view word = Peek();
     int value = -1;
-    const char* end = word.data() + word.size();
-    if (std::from_chars(word.data(), end, value).ptr != end || value < low || value > high) {
+    const char* end = std::from_chars(word.data(), word.data() + word.size(), value).ptr;
+    if (end != word.end() || value < low || value > high) {
       return Expected(what + " from " + std::to_string(low) + " to " + std::to_string(high));
     }
     position_ += word.size();
@@ -144,7 +144,9 @@ class DdlParser {
     }
     std::string name;
     for (++position_; position_ < text_.size(); name += text_[position_++]) {
-      if (text_[position_] == '`' && !text_.substr(++position_).starts_with('`')) return name;
+      if (text_[position_] != '`') continue;
+      ++position_;
+      if (!text_.substr(position_).starts_with('`')) return name;
     }
     return Expected("a closing backquote");
   }

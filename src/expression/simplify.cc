@@ -39,7 +39,8 @@ class Simplifier {
     if (!expr->is_call()) return expr;
     Args args = expr->args();
     for (ExprPtr& arg : args) arg = Visit(arg);
-    return Reduce(args == expr->args() ? expr : expr->WithArgs(std::move(args)));
+    const ExprPtr rebuilt = args == expr->args() ? expr : expr->WithArgs(std::move(args));
+    return Reduce(rebuilt);
   }
 
  private:

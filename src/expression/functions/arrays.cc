@@ -18,7 +18,7 @@ Result<TypePtr> ItemType(const ExprPtr& array) {
 }
 
 // (array, others...) -> the array's type
-Signature KeepsType(std::vector<TypePtr> others, bool compares, Args defaults = {}) {
+Signature KeepsType(std::vector<TypePtr> others, bool compares, const Args& defaults = {}) {
   others.insert(others.begin(), nullptr);
   Signature signature = Takes(others, nullptr, defaults);
   signature.bind = [=](const Function& function, Args args) -> Result<ExprPtr> {

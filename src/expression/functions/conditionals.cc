@@ -84,7 +84,7 @@ std::string SimpleTypeName(const arrow::DataType& type) {
 }  // namespace
 
 void AddConditionals(FunctionCatalog& catalog) {
-  const TypePtr boolean = arrow::boolean();
+  const TypePtr& boolean = arrow::boolean();
   const Signature connective = Takes({boolean, boolean}, boolean);
   catalog.Add("and", connective, kSeesNulls);
   catalog.Add("or", connective, kSeesNulls);

@@ -9,8 +9,6 @@
 namespace croupier {
 namespace {
 
-using arrow::Type;
-
 int32_t DayOfYear(int64_t days) {
   return static_cast<int32_t>(days - DaysFromCivil({CivilFromDays(days).year, 1, 1})) + 1;
 }
@@ -203,8 +201,8 @@ void AddNow(FunctionCatalog& catalog) {
 }  // namespace
 
 void AddDateFields(FunctionCatalog& catalog) {
-  const TypePtr date = arrow::date32();
-  const TypePtr integer = arrow::int32();
+  const TypePtr& date = arrow::date32();
+  const TypePtr& integer = arrow::int32();
   catalog.Add("year", Takes({date}, integer), VectorKernel([](int32_t days) { return YearOf(days); }));
   AddDateField(catalog, "quarter", [](int64_t days) { return (CivilFromDays(days).month + 2) / 3; });
   AddDateField(catalog, "month", [](int64_t days) { return CivilFromDays(days).month; });

@@ -220,7 +220,7 @@ Result<ExprPtr> BindTemporalOperator(Arithmetic op, ExprPtr a, ExprPtr b) {
 }
 
 void AddDateShifts(FunctionCatalog& catalog) {
-  const TypePtr date = arrow::date32();
+  const TypePtr& date = arrow::date32();
   const TypePtr& timestamp = TimestampType();
   const auto wrapping = [](int64_t days) { return static_cast<int32_t>(days); };
   const Kernel subtract = VectorKernel([=](int32_t a, int32_t b) { return wrapping(int64_t{a} - b); });

@@ -41,7 +41,8 @@ Fault Unhex(BytesBuilder& out, Text digits) {
   // With an odd count, the first digit stands alone.
   for (size_t size = 2 - digits.size() % 2; !digits.empty(); digits.remove_prefix(std::exchange(size, 2))) {
     uint8_t byte = 0;
-    if (std::from_chars(digits.data(), digits.data() + size, byte, 16).ptr != digits.data() + size)
+    const Text pair = digits.substr(0, size);
+    if (std::from_chars(pair.data(), pair.data() + pair.size(), byte, 16).ptr != pair.end())
       return Fault::kNull;
     *end++ = static_cast<char>(byte);
   }
@@ -59,8 +60,8 @@ void Base64(BytesBuilder& out, Text bytes) {
 }  // namespace
 
 void AddEncodings(FunctionCatalog& catalog) {
-  const TypePtr text = arrow::utf8();
-  const TypePtr bytes = arrow::binary();
+  const TypePtr& text = arrow::utf8();
+  const TypePtr& bytes = arrow::binary();
   catalog.Add("ascii", Takes({text}, arrow::int32()), RowKernel([](Text value) {
                 return static_cast<int32_t>(value.empty() ? 0 : CodePoint(TakeCharacter(value)));
               }));

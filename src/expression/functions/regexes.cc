@@ -146,8 +146,8 @@ Result<Column> Split(const KernelCall& call, Regex& regex) {
 }  // namespace
 
 void AddRegexes(FunctionCatalog& catalog) {
-  const TypePtr text = arrow::utf8();
-  const TypePtr integer = arrow::int32();
+  const TypePtr& text = arrow::utf8();
+  const TypePtr& integer = arrow::int32();
   AddRegexFunction(catalog, "rlike regexp regexp_like", Takes({text, text}, arrow::boolean()), Matches);
   AddRegexFunction(catalog, "regexp_count", Takes({text, text}, integer), Count);
   AddRegexFunction(catalog, "regexp_extract", Takes({text, text, integer}, text, {IntLiteral(1)}), Extract);

@@ -68,8 +68,8 @@ void Translate(BytesBuilder& out, Text text, Text from, Text to) {
 }  // namespace
 
 void AddStringSearch(FunctionCatalog& catalog) {
-  const TypePtr string = arrow::utf8();
-  const TypePtr integer = arrow::int32();
+  const TypePtr& string = arrow::utf8();
+  const TypePtr& integer = arrow::int32();
   const Signature test = Takes({string, string}, arrow::boolean());
   catalog.Add("contains", test,
               RowKernel([](Text text, Text part) { return text.find(part) != Text::npos; }));

@@ -185,8 +185,8 @@ void Overlay(BytesBuilder& out, Text text, Text replacement, int32_t position, i
 }  // namespace
 
 void AddStrings(FunctionCatalog& catalog) {
-  const TypePtr text = arrow::utf8();
-  const TypePtr integer = arrow::int32();
+  const TypePtr& text = arrow::utf8();
+  const TypePtr& integer = arrow::int32();
   catalog.Add("length len char_length character_length", {1, 1, BindLength}, Length);
   catalog.Add("octet_length", {1, 1, BindLength}, OctetLength);
   catalog.Add("bit_length", {1, 1, [](const Function&, const Args& args) {
