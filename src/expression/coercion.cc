@@ -126,7 +126,8 @@ bool CanCast(const TypePtr& from, const TypePtr& to) {
     return (IsNumeric(number) && (other.id() == Type::BOOL || IsInstant(other))) ||
            (IsIntegral(number) && IsInterval(other));
   };
-  return pairs_with(*source, *target) || pairs_with(*target, *source);
+  return pairs_with(*source, *target) || pairs_with(*target, *source) ||
+         (IsInterval(*source) && IsDecimal(*target));
 }
 
 bool IsLosslessCast(const TypePtr& from, const TypePtr& to) {

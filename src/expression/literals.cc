@@ -47,8 +47,7 @@ Result<ExprPtr> FloatingLiteral(const TypePtr& type, std::string_view text) {
   const std::optional<T> value = ParseFloating<T>(text);
   if (!value || !std::isfinite(*value))
     return Status::Invalid(text, " is out of range for ", SparkTypeName(*type));
-  const T without_negative_zero = *value + 0;  // Spark reads the text as a decimal first
-  return FixedLiteral(type, &without_negative_zero);
+  return FixedLiteral(type, &*value);
 }
 
 }  // namespace

@@ -240,6 +240,10 @@ Signature Searches(const TypePtr& result) {
 }
 
 Result<ExprPtr> BindElement(const Function& function, Args args) {
+  if (const auto name = StringValue(*args[1]);
+      name && function.name == "[]" && TypeId(args[0]) == Type::STRUCT) {
+    return GetField(args[0], *name);
+  }
   const bool is_map = TypeId(args[0]) == Type::MAP && function.name != "get";
   ARROW_ASSIGN_OR_RAISE(const TypePtr item, is_map ? args[0]->type()->field(0)->type() : ItemType(args[0]));
   ARROW_RETURN_NOT_OK(CastEach(args, {nullptr, is_map ? item->field(0)->type() : arrow::int32()}));

@@ -270,7 +270,10 @@ Result<Kernel> CastKernel(const TypePtr& from, const TypePtr& to, const EvalCont
     return Then(ValueKernel([](float value) -> double { return value; }), arrow::float64(), to, context);
   if (from->id() == Type::DOUBLE) return FromDouble(*to);
   if (IsNumeric(*from)) return FromExactNumber(*from, *to);
-  return IsInterval(*from) ? FromInterval(*from, *to) : FromDateOrTimestamp(from, to, context);
+  if (!IsInterval(*from)) return FromDateOrTimestamp(from, to, context);
+  if (!IsDecimal(*to)) return FromInterval(*from, *to);
+  if (FieldsOf(*from).last != IntervalField::kSecond) return Through(from, arrow::int64(), to, context);
+  return RescaleKernel(*DecimalType(19, 6), *to, DigitsOf(*to).scale, Rounding::kHalfUp);
 }
 
 bool CastIsSafe(const Expr& cast) {

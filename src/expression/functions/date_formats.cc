@@ -63,11 +63,12 @@ Signature Converts(const TypePtr& type, bool lenient) {
 ExprPtr PatternOf(const Args& args) { return args.size() > 1 ? args[1] : StringLiteral(kDefaultPattern); }
 
 Result<ExprPtr> BindUnixTimestamp(const Function&, const Args& args) {
-  if (args.empty()) return Apply("unix_seconds", {Apply("now", {})});
-  // Spark takes a wall clock's count of seconds as it is.
-  const bool local = TypeId(args[0]) == Type::TIMESTAMP && !IsInstant(*args[0]->type());
-  if (local) return Apply("unix_seconds", {ApplyUnchecked("reinterpret", {args[0]}, TimestampType())});
-  return Apply("unix_seconds", {Apply("to_timestamp", {args[0], PatternOf(args)})});
+  // Spark takes a wall clock's count of seconds as it is, and rounds towards 1970.
+  ARROW_ASSIGN_OR_RAISE(const ExprPtr time, args.empty() ? Apply("now", {})
+                                            : TypeId(args[0]) == Type::TIMESTAMP
+                                                ? args[0]
+                                                : Apply("to_timestamp", {args[0], PatternOf(args)}));
+  return Apply("div", {ApplyUnchecked("reinterpret", {time}, arrow::int64()), LongLiteral(kMicrosPerSecond)});
 }
 
 Signature NamesPart(std::string_view pattern) {

@@ -42,6 +42,9 @@ Result<ExprPtr> Shift(const ExprPtr& time, const ExprPtr& interval) {
 }
 
 Result<ExprPtr> Difference(Args args) {
+  if (TypeId(args[0]) == Type::TIMESTAMP && TypeId(args[1]) == Type::TIMESTAMP) {
+    ARROW_RETURN_NOT_OK(CastEach(args, {TimestampNtzType(), TimestampNtzType()}));
+  }
   ARROW_ASSIGN_OR_RAISE(const TypePtr type, Unify(args));
   if (type->id() == Type::DATE32) {
     ARROW_ASSIGN_OR_RAISE(ExprPtr days, Call("datediff", args));
@@ -195,7 +198,8 @@ void AddEpochCounts(FunctionCatalog& catalog) {
 
 Result<ExprPtr> BindTemporalOperator(Arithmetic op, ExprPtr a, ExprPtr b) {
   const auto is_time = [](const ExprPtr& operand) { return IsDateOrTimestamp(*operand->type()); };
-  if (op == Arithmetic::kAdd && (is_time(b) || (!is_time(a) && TypeId(b) == Type::STRING))) std::swap(a, b);
+  const bool time_last = is_time(b) && TypeId(a) != Type::STRING;
+  if (op == Arithmetic::kAdd && (time_last || (!is_time(a) && TypeId(b) == Type::STRING))) std::swap(a, b);
   if (op == Arithmetic::kMultiply && IsInterval(*b->type())) std::swap(a, b);
   if ((op == Arithmetic::kMultiply || op == Arithmetic::kDivide) && IsInterval(*a->type()))
     return Scale(op, a, b);
@@ -205,7 +209,7 @@ Result<ExprPtr> BindTemporalOperator(Arithmetic op, ExprPtr a, ExprPtr b) {
   if (TypeId(a) == Type::NA || TypeId(b) == Type::NA) {
     const ExprPtr& known = TypeId(a) == Type::NA ? b : a;
     if (!is_time(known)) return NullLiteral(known->type());
-    if (TypeId(b) == Type::NA) return Shift(a, NullLiteral(IntervalType(kDayToSecond)));
+    if (add) return Shift(a, NullLiteral(IntervalType(kDayToSecond)));
   }
   if (IsInterval(*b->type())) {
     ARROW_ASSIGN_OR_RAISE(const ExprPtr interval, add ? b : Apply("negative", {b}));

@@ -36,8 +36,10 @@ class XorShiftRandom {
 };
 
 Result<ExprPtr> BindHash(const Function& function, Args args) {
-  for (const ExprPtr& arg : args)
+  for (const ExprPtr& arg : args) {
+    if (!CheckComparable(arg->type()).ok()) return Status::TypeError("equal maps would not hash alike");
     ARROW_RETURN_NOT_OK(CheckHashable(arrow::Field(arg->ToString(), arg->type())));
+  }
   return function.Of(std::move(args), arrow::int32());
 }
 

@@ -19,11 +19,11 @@ void AddOfOneDouble(FunctionCatalog& catalog) {
   const Signature signature = Takes({arrow::float64()}, arrow::float64());
   const std::pair<const char*, double (*)(double)> functions[] = {
       {"acos", ::acos},
-      {"acosh", ::acosh},
+
       {"asin", ::asin},
-      {"asinh", ::asinh},
+
       {"atan", ::atan},
-      {"atanh", ::atanh},
+
       {"cbrt", ::cbrt},
       {"cos", ::cos},
       {"cosh", ::cosh},
@@ -36,6 +36,10 @@ void AddOfOneDouble(FunctionCatalog& catalog) {
       {"tan", ::tan},
       {"tanh", ::tanh},
       {"cot", [](double x) { return 1 / std::tan(x); }},
+      // Spark's own formulas, although they lose more digits than the library's.
+      {"acosh", [](double x) { return std::log(x + std::sqrt(x * x - 1)); }},
+      {"asinh", [](double x) { return std::isinf(x) ? x : std::log(x + std::sqrt(x * x + 1)); }},
+      {"atanh", [](double x) { return 0.5 * (std::log1p(x) - std::log1p(-x)); }},
       {"degrees", [](double x) { return x * (180 / pi); }},
       {"radians", [](double x) { return x * (pi / 180); }},
       {"sign signum", [](double x) { return x == 0 || std::isnan(x) ? x : std::copysign(1.0, x); }}};

@@ -92,9 +92,10 @@ Column Assemble(const TypePtr& type, int64_t rows, std::span<const RowValues> pi
     }
   }
   const Column& values = stacked.values;
-  const bool few_strings = ShapeOf(*values->type) == Shape::kBytes && values->GetNullCount() == 0 &&
-                           values->length <= std::min(rows / 4, kMaxDictionaryEntries);
-  if (!few_strings) return GatherOrNull(values, source);
+  const bool worth_encoding = ShapeOf(*values->type) > Shape::kFixed && !IsEncoded(*values) &&
+                              values->GetNullCount() == 0 &&
+                              values->length <= std::min(rows / 4, kMaxDictionaryEntries);
+  if (!worth_encoding) return GatherOrNull(values, source);
   PoolArray<Code> codes(values->length);
   std::iota(codes.begin(), codes.end(), 0);
   return GatherOrNull(MakeEncodedColumn(values, values->length, nullptr, codes.Finish()), source);
