@@ -104,9 +104,13 @@ Result<TimeUnit> FindTimeUnit(const ExprPtr& arg) {
 Result<ExprPtr> BindTimestampAdd(const Function&, Args args) {
   ARROW_ASSIGN_OR_RAISE(const TimeUnit unit, FindTimeUnit(args[0]));
   ARROW_RETURN_NOT_OK(CastEach(args, {nullptr, arrow::int64()}));
-  return Apply(
-      "+", {AsTimestamp(args[2]), Reinterpret(Apply("*", {args[1], LongLiteral(unit.length)}),
-                                              IntervalType(unit.in_months ? kYearToMonth : kDayToSecond))});
+  ARROW_ASSIGN_OR_RAISE(const ExprPtr start, AsTimestamp(args[2]));
+  const Result<ExprPtr> amount = Apply("*", {args[1], LongLiteral(unit.length)});
+  // Hours and less are elapsed time, however many days they come to.
+  if (!unit.in_months && unit.length < kMicrosPerDay) {
+    return Reinterpret(Apply("+", {Reinterpret(start, arrow::int64()), amount}), start->type());
+  }
+  return Apply("+", {start, Reinterpret(amount, IntervalType(unit.in_months ? kYearToMonth : kDayToSecond))});
 }
 
 Result<ExprPtr> BindTimestampDiff(const Function&, Args args) {

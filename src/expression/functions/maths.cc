@@ -37,7 +37,7 @@ void AddOfOneDouble(FunctionCatalog& catalog) {
       {"tanh", ::tanh},
       {"cot", [](double x) { return 1 / std::tan(x); }},
       // Spark's own formulas, although they lose more digits than the library's.
-      {"acosh", [](double x) { return std::log(x + std::sqrt(x * x - 1)); }},
+      {"acosh", [](double x) { return x < 1 ? NAN : std::log(x + std::sqrt(x * x - 1)); }},
       {"asinh", [](double x) { return std::isinf(x) ? x : std::log(x + std::sqrt(x * x + 1)); }},
       {"atanh", [](double x) { return 0.5 * (std::log1p(x) - std::log1p(-x)); }},
       {"degrees", [](double x) { return x * (180 / pi); }},
