@@ -1,5 +1,6 @@
 """The real process, killed, interrupted, raced and starved. The C++ tests reach each operation in turn."""
 
+import os
 import random
 import resource
 import shutil
@@ -44,6 +45,24 @@ def wait_for(condition, process):
         time.sleep(0.0002)
 
 
+def paused_while_writing(croupier, job, sources, table):
+    """The stopped process, and what the table's parent held before it started."""
+    work = table.with_name(".table.croupier")
+    for _ in range(10):
+        arguments = prepare(job, sources, table, "large.parquet")
+        before = snapshot(table.parent)
+        process = start(croupier, [*arguments, "--threads", 1])
+        wait_for(lambda: any(work.glob("new/part=*")), process)
+        process.send_signal(signal.SIGSTOP)
+        if process.poll() is None:
+            os.waitid(os.P_PID, process.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
+        if 0 < len(list(work.glob("new/part=*"))) < PARTS and not any(work.glob("*.json")):
+            return process, before
+        process.send_signal(signal.SIGCONT)
+        process.communicate()
+    pytest.fail("the job was never caught at work")
+
+
 @pytest.mark.parametrize("rounds", [8, pytest.param(150, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("job", JOBS)
 def test_a_kill_at_any_moment_loses_and_doubles_nothing(croupier, sources, tmp_path, job, rounds):
@@ -80,11 +99,9 @@ def test_a_kill_at_any_moment_loses_and_doubles_nothing(croupier, sources, tmp_p
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 @pytest.mark.parametrize("job", ["error", "overwrite"])
 def test_an_interrupt_leaves_the_target_as_it_was(croupier, sources, tmp_path, job, number):
-    arguments = prepare(job, sources, tmp_path / "table", "large.parquet")
-    before = snapshot(tmp_path)
-    process = start(croupier, [*arguments, "--temp-dir", tmp_path, "--sort-by", "noise", "--threads", 1])
-    wait_for((tmp_path / ".table.croupier/new").exists, process)
+    process, before = paused_while_writing(croupier, job, sources, tmp_path / "table")
     process.send_signal(number)
+    process.send_signal(signal.SIGCONT)
     assert "cancelled" in process.communicate()[1]
     assert process.returncode == 1
     assert snapshot(tmp_path) == before
@@ -103,9 +120,7 @@ def test_running_out_of_space_leaves_the_target_as_it_was(croupier, sources, tmp
 
 def test_a_second_job_is_refused_while_the_first_runs(croupier, sources, tmp_path):
     table = tmp_path / "table"
-    first = start(croupier, prepare("append", sources, table, "large.parquet"))
-    wait_for((tmp_path / ".table.croupier/new").exists, first)
-    first.send_signal(signal.SIGSTOP)
+    first, _ = paused_while_writing(croupier, "append", sources, table)
     try:
         overwrite = ["repartition", sources / "new.parquet", "-o", table, "--mode", "overwrite"]
         for second in (["compact", table], ["compact", table / "part=1"], overwrite):
