@@ -54,8 +54,10 @@ int64_t Metrics::Total(int64_t TaskMetrics::* counter) const {
 
 std::string Metrics::ToJson(bool partial) const {
   using Json = nlohmann::ordered_json;
-  Json json = {
-      {"partial", partial}, {"stages", Json::array()}, {"decisions", Json::array()}, {"findings", Json::array()}};
+  Json json = {{"partial", partial},
+               {"stages", Json::array()},
+               {"decisions", Json::array()},
+               {"findings", Json::array()}};
   for (const StageMetrics& stage : stages()) {
     json["stages"].push_back({{"id", stage.id},
                               {"name", stage.name},
@@ -68,7 +70,8 @@ std::string Metrics::ToJson(bool partial) const {
                               {"spill_bytes", Sum(stage, &TaskMetrics::spill_bytes)}});
   }
   for (const Decision& decision : decisions()) {
-    json["decisions"].push_back({{"stage", decision.stage}, {"kind", NameOf(decision.kind)}, {"why", decision.why}});
+    json["decisions"].push_back(
+        {{"stage", decision.stage}, {"kind", NameOf(decision.kind)}, {"why", decision.why}});
   }
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }

@@ -19,7 +19,8 @@ Result<int64_t> ParseSize(std::string_view text) {
     const bool matches = unit == prefix || unit == prefix + "b" || (power > 0 && unit == prefix + "ib");
     if (matches && number <= (INT64_MAX >> (10 * power + 2))) return number << (10 * power);
   }
-  return UsageError(fmt::format("'{}' is not a size; write a whole number and a unit, such as 512m or 2g", text));
+  return UsageError(
+      fmt::format("'{}' is not a size; write a whole number and a unit, such as 512m or 2g", text));
 }
 
 Result<int64_t> ParseInteger(std::string_view text, int64_t least, int64_t most) {

@@ -29,15 +29,19 @@ bool IsCopyable(const parquet::ColumnChunkMetaData& chunk) {
 
 Result<std::shared_ptr<const EncodedChunk>> CopyChunk(arrow::io::RandomAccessFile& file,
                                                       const parquet::ColumnChunkMetaData& chunk) {
-  const auto copy = std::make_shared<EncodedChunk>();
+  auto copy = std::make_shared<EncodedChunk>();
   const int64_t start = ChunkStart(chunk);
   copy->compressed_bytes = chunk.total_compressed_size();
   copy->uncompressed_bytes = chunk.total_uncompressed_size();
   copy->dictionary_bytes = chunk.data_page_offset() - start;
   copy->num_values = chunk.num_values();
-  ARROW_ASSIGN_OR_RAISE(copy->bytes.emplace_back(), file.ReadAt(start, copy->compressed_bytes));
-  if (copy->bytes[0]->size() != copy->compressed_bytes)
-    return Status::IOError("the file ends inside a column chunk");
+  ARROW_ASSIGN_OR_RAISE(const int64_t file_bytes, file.GetSize());
+  if (start < 0 || copy->compressed_bytes < 0 || copy->compressed_bytes > file_bytes - start)
+    return Status::IOError("a column chunk lies outside the file");
+  ARROW_ASSIGN_OR_RAISE(
+      const int64_t read,
+      file.ReadAt(start, copy->compressed_bytes, copy->pages.emplace_back(copy->compressed_bytes).data()));
+  if (read != copy->compressed_bytes) return Status::IOError("the file ends inside a column chunk");
   for (const parquet::PageEncodingStats& pages : chunk.encoding_stats()) {
     auto& counts =
         pages.page_type == parquet::PageType::DICTIONARY_PAGE ? copy->dictionary_pages : copy->data_pages;

@@ -12,6 +12,7 @@
 #include <optional>
 #include <vector>
 
+#include "base/pool_array.h"
 #include "base/status.h"
 #include "columns/batch.h"
 
@@ -22,7 +23,7 @@ class ColumnChunkMetaData;
 namespace croupier {
 
 struct EncodedChunk {
-  std::vector<BufferPtr> bytes;  // pages with their headers, the dictionary first
+  std::vector<PoolArray<uint8_t>> pages;  // with their headers, the dictionary first
   int64_t compressed_bytes = 0;
   int64_t uncompressed_bytes = 0;
   int64_t dictionary_bytes = 0;  // 0 without a dictionary

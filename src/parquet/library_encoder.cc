@@ -40,7 +40,7 @@ class LibraryEncoder final : public ColumnEncoder {
   Status Finish(EncodedChunks& chunks) override {
     ARROW_RETURN_NOT_OK(writer_->Close());
     const auto metadata = std::exchange(writer_, nullptr)->metadata();
-    ARROW_ASSIGN_OR_RAISE(const BufferPtr bytes, file_->Finish());
+    ARROW_ASSIGN_OR_RAISE(const BufferPtr bytes, std::exchange(file_, nullptr)->Finish());
     stored_share_ =
         static_cast<double>(bytes->size()) / static_cast<double>(std::exchange(decoded_bytes_, 0) + 1);
     arrow::io::BufferReader file(bytes);

@@ -10,11 +10,18 @@
 
 namespace croupier {
 
-// Gives each page a buffer of exactly its size.
+namespace {
+
+// With thousands of columns pages are tiny, and a buffer for each would cost more than its bytes.
+constexpr size_t kMostJoinedBytes = 8 << 10;
+
+}  // namespace
+
+// Appends to whichever array it was last pointed at.
 class PagePacker::Sink final : public arrow::io::OutputStream {
  public:
   Status Write(const void* data, int64_t size) override {
-    bytes_.Append(data, size);
+    target_->Append(data, size);
     position_ += size;
     return Status::OK();
   }
@@ -22,10 +29,14 @@ class PagePacker::Sink final : public arrow::io::OutputStream {
   Status Close() override { return Status::OK(); }
   bool closed() const override { return false; }
 
-  BufferPtr Take() { return bytes_.Finish(); }
+  void PointAt(PoolArray<uint8_t>& target) {
+    target_ = &target;
+    position_ = 0;
+  }
+  int64_t written() const { return position_; }
 
  private:
-  PoolArray<uint8_t> bytes_;
+  PoolArray<uint8_t>* target_ = nullptr;
   int64_t position_ = 0;
 };
 
@@ -46,19 +57,23 @@ void PagePacker::AddDataPage(std::span<const uint8_t> body, int64_t num_values,
     writer_->Compress(*stored, compressed.get());
     stored = compressed;
   }
+  if (chunk.pages.empty() || chunk.pages.back().size() + stored->size() > kMostJoinedBytes)
+    chunk.pages.emplace_back();
+  sink_->PointAt(chunk.pages.back());
   chunk.uncompressed_bytes += writer_->WriteDataPage(
       parquet::DataPageV1(stored, static_cast<int32_t>(num_values), encoding, parquet::Encoding::RLE,
                           parquet::Encoding::RLE, std::ssize(body)));
-  chunk.compressed_bytes += chunk.bytes.emplace_back(sink_->Take())->size();
+  chunk.compressed_bytes += sink_->written();
   chunk.num_values += num_values;
   ++chunk.data_pages[encoding];
 }
 
 void PagePacker::AddDictionaryPage(std::span<const uint8_t> body, int64_t num_values, EncodedChunk& chunk) {
+  sink_->PointAt(*chunk.pages.emplace(chunk.pages.begin()));
   chunk.uncompressed_bytes += writer_->WriteDictionaryPage(
       parquet::DictionaryPage(std::make_shared<arrow::Buffer>(body.data(), body.size()),
                               static_cast<int32_t>(num_values), parquet::Encoding::PLAIN));
-  chunk.dictionary_bytes = (*chunk.bytes.insert(chunk.bytes.begin(), sink_->Take()))->size();
+  chunk.dictionary_bytes = sink_->written();
   chunk.compressed_bytes += chunk.dictionary_bytes;
   ++chunk.dictionary_pages[parquet::Encoding::PLAIN];
 }

@@ -104,7 +104,7 @@ Result<std::shared_ptr<const ParquetFooter>> ParquetFooter::Read(
     // Small files often come in thousands, and most of such a file is not footer.
     ARROW_ASSIGN_OR_RAISE(const int64_t file_bytes, file->GetSize());
     if (file_bytes < kMiB) properties.set_footer_read_size(8 * kKiB);
-    const auto footer = std::make_shared<ParquetFooter>();
+    auto footer = std::make_shared<ParquetFooter>();
     const auto metadata = footer->metadata_ = parquet::ParquetFileReader::Open(file, properties)->metadata();
     for (int index = 0; index < metadata->num_row_groups(); ++index) {
       const auto row_group = metadata->RowGroup(index);

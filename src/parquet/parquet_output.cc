@@ -119,7 +119,7 @@ class Writer final : public ParquetFileWriter {
       int64_t uncompressed_bytes = 0;
       for (const auto& chunk : row_group.chunks) {
         Describe(*chunk, *entry->NextColumnChunk());
-        for (const BufferPtr& pages : chunk->bytes) ARROW_RETURN_NOT_OK(Write(pages));
+        for (const PoolArray<uint8_t>& pages : chunk->pages) ARROW_RETURN_NOT_OK(Write(pages));
         offset_ += chunk->compressed_bytes;
         uncompressed_bytes += chunk->uncompressed_bytes;
       }
@@ -134,7 +134,7 @@ class Writer final : public ParquetFileWriter {
       const auto& entries = design_.stored.footer_metadata;
       parquet::WriteFileMetaData(*footer_->Finish(entries->size() > 0 ? entries : nullptr), tail.get());
       ARROW_ASSIGN_OR_RAISE(const BufferPtr bytes, tail->Finish());
-      ARROW_RETURN_NOT_OK(Write(bytes));
+      ARROW_RETURN_NOT_OK(Write(bytes->span_as<uint8_t>()));
       return Flush();
     });
   }
@@ -151,13 +151,13 @@ class Writer final : public ParquetFileWriter {
                  has_dictionary && chunk.data_pages.size() > 1, chunk.dictionary_pages, chunk.data_pages);
   }
 
-  Status Write(const BufferPtr& bytes) {
-    if (bytes->size() < kDirectWriteBytes) {
-      gathered_.Append(bytes->data(), bytes->size());
+  Status Write(std::span<const uint8_t> bytes) {
+    if (std::ssize(bytes) < kDirectWriteBytes) {
+      gathered_.Append(bytes.data(), bytes.size());
       return std::ssize(gathered_) >= 4 * kDirectWriteBytes ? Flush() : Status::OK();
     }
     ARROW_RETURN_NOT_OK(Flush());
-    return out_->Write(bytes->data(), bytes->size());
+    return out_->Write(bytes.data(), std::ssize(bytes));
   }
 
   Status Flush() {

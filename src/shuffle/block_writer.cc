@@ -145,8 +145,9 @@ class BlockWriter::Impl {
   Status WriteBytes(const void* data, size_t size) {
     const std::span bytes(static_cast<const uint8_t*>(data), size);
     int& until_probe = blocks_until_probe_[column_];
-    if (codec_ != BlockCodec::kNone && size >= kLeastCompressedBytes &&
-        (until_probe == 0 || --until_probe == 0)) {
+    const bool eligible = codec_ != BlockCodec::kNone && size >= kLeastCompressedBytes;
+    if (eligible && until_probe > 0) --until_probe;
+    if (eligible && until_probe == 0) {
       ARROW_ASSIGN_OR_RAISE(bool repays, Compress(bytes.first(size > 8 * kProbeBytes ? kProbeBytes : size)));
       if (repays && size > 8 * kProbeBytes) {
         ARROW_ASSIGN_OR_RAISE(repays, Compress(bytes));
