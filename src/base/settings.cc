@@ -21,7 +21,7 @@ struct Binding {
 };
 
 template <typename Field, typename Parse, typename Show>
-Binding Bind(Field Settings::* field, Parse parse, Show show) {
+Binding Bind(Field Settings::* field, const Parse& parse, const Show& show) {
   return {[=](Settings& settings, std::string_view text) { return parse(text).Value(&(settings.*field)); },
           [=](const Settings& settings) -> std::string { return show(settings.*field); }};
 }

@@ -42,7 +42,7 @@ Status VisitCells(Job& job, const SplitSource& rows, const std::function<Status(
     for (int64_t row = 0; row < batch.num_rows; ++row) {
       for (size_t i = 0; i < cells.size(); ++i) {
         const arrow::ArrayData& text = *batch.columns[i];
-        cells[i] = Validity(text)[row] ? Printable(std::string(ByteValues(text)[row])) : "NULL";
+        cells[i] = Validity(text)[row] ? Printable(ByteValues(text)[row]) : "NULL";
       }
       ARROW_RETURN_NOT_OK(visit(cells));
     }

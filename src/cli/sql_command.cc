@@ -33,8 +33,6 @@ Result<std::string> ReadScript(const std::string& path, const Settings& settings
     }
   }
   if (!file || std::ferror(file.get())) return Status::IOError(path, ": ", std::strerror(errno));
-  if (text.find('\0') != std::string::npos)
-    return Status::Invalid(path, ": this is not UTF-8 text; save it as UTF-8");
   return text;
 }
 

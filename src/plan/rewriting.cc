@@ -14,9 +14,9 @@ bool FitsBudget(const Expr& expr, const Substitutions& substitutions, int64_t& b
     const auto found = substitutions.find(expr.column());
     if (found != substitutions.end()) return FitsBudget(*found->second, {}, budget);
   }
-  return --budget >= 0 && std::ranges::all_of(expr.args(), [&](const ExprPtr& arg) {
-    return FitsBudget(*arg, substitutions, budget);
-  });
+  if (--budget < 0) return false;
+  return std::ranges::all_of(expr.args(),
+                             [&](const ExprPtr& arg) { return FitsBudget(*arg, substitutions, budget); });
 }
 
 template <typename Node>
@@ -34,7 +34,7 @@ PlanPtr RewriteOnce(const PlanPtr& plan, const std::function<PlanPtr(const PlanP
   if (const auto found = done.find(plan.get()); found != done.end()) return found->second;
   std::vector<PlanPtr> inputs;
   for (const PlanPtr& input : plan->inputs) inputs.push_back(RewriteOnce(input, rewrite, done));
-  PlanPtr result = rewrite(inputs == plan->inputs ? plan : WithInputs(*plan, std::move(inputs)));
+  PlanPtr result = rewrite(inputs == plan->inputs ? plan : WithInputs(*plan, inputs));
   done.emplace(plan.get(), result);
   return result;
 }

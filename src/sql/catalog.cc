@@ -69,6 +69,7 @@ Result<CatalogEntry*> Catalog::Get(const Syntax& path) {
   ARROW_ASSIGN_OR_RAISE(const std::string name, TableNameIn(path));
   if (CatalogEntry* entry = Find(name)) return entry;
   std::vector<std::string> names;
+  names.reserve(entries_.size());
   for (const auto& [key, entry] : entries_) names.push_back(QuoteIdentifier(entry.name));
   const std::string advice = names.empty() || names.size() > kMostListed
                                  ? "name one with --table NAME=PATH, or read files as parquet.`path`"
@@ -127,11 +128,11 @@ Result<std::shared_ptr<const Table>> Catalog::Open(const TableDefinition& defini
 Result<PlanPtr> Catalog::Scan(const TableDefinition& definition, const std::string& name) {
   ARROW_ASSIGN_OR_RAISE(const std::shared_ptr<const Table> table, Open(definition));
   if (!table) return MakeSource(SourceOfLiterals(definition.schema, {}), name);
-  const PlanPtr scan = MakeScan({.table = table,
-                                 .name = name,
-                                 .bucket_by = definition.layout.bucket_by,
-                                 .buckets = definition.layout.buckets,
-                                 .distinct_values = definition.distinct_values});
+  PlanPtr scan = MakeScan({.table = table,
+                           .name = name,
+                           .bucket_by = definition.layout.bucket_by,
+                           .buckets = definition.layout.buckets,
+                           .distinct_values = definition.distinct_values});
   if (!definition.schema) return scan;
   Attributes declared;
   for (const auto& field : definition.schema->fields()) {

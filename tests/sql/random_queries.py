@@ -37,7 +37,7 @@ class Queries:
     def __init__(self, seed):
         self.rng = random.Random(seed)
         self.aliases = itertools.count()
-        self.tables = ["t1", "t1", "t2", "t2", "t3", "t3", "t0"]
+        self.tables = ["t1"] * 6 + ["t2"] * 12 + ["t3"] * 6 + ["t0"]
 
     def pick(self, *makers):
         return self.rng.choice(makers)()
@@ -85,7 +85,7 @@ class Queries:
             lambda: f"{self.rng.choice(left.texts)} = {self.rng.choice(right.texts)}",
             lambda: f"{self.number(left, 0)} {self.comparison()} {self.number(right, 0)}",
         )
-        return f"{key} AND {self.predicate(left + right, 1)}" if self.chance(0.4) else key
+        return f"{key} AND {self.predicate(left + right, 1)}" if self.chance(0.25) else key
 
     def table(self, depth):
         alias = f"a{next(self.aliases)}"
@@ -176,5 +176,5 @@ class Queries:
         if self.chance(0.7):
             return self.query(2)
         common = self.query(0)
-        self.tables += ["common"] * 7
+        self.tables += ["common"] * 20
         return f"WITH common AS ({common}) {self.query(1)}"

@@ -65,8 +65,9 @@ def test_reads_a_script_as_editors_save_it(croupier, tmp_path):
     )
     script.write_text("SELECT 1" + " " * 2**18)
     assert "at most 256.0 KiB" in croupier("sql", "-f", script, "--memory=256m", check=False).stderr
-    script.write_text("SELECT 1", encoding="utf-16")
-    assert "UTF-8" in croupier("sql", "-f", script, check=False).stderr
+    for encoding in ["utf-16", "latin-1"]:
+        script.write_text("SELECT 'é'", encoding=encoding)
+        assert "save it as UTF-8" in croupier("sql", "-f", script, check=False).stderr
 
 
 def test_writes_the_result_with_a_layout(croupier, people, tmp_path):
@@ -133,6 +134,15 @@ def test_an_insert_can_compact_what_it_adds_to(croupier, people, tmp_path):
         "sql", "SET spark.croupier.autoCompact.enabled=true; INSERT INTO people VALUES (4, 'd', 30)", people
     )
     assert [pq.read_metadata(path).num_rows for path in (tmp_path / "people").glob("*.parquet")] == [4]
+
+
+def test_cached_rows_are_kept_until_what_they_came_from_changes(croupier, people, tmp_path):
+    start = f"""CACHE TABLE c AS SELECT id, rand() AS x FROM people;
+        INSERT OVERWRITE DIRECTORY '{tmp_path}/copy' USING parquet TABLE c;"""
+    same = f"SELECT count(*) AS n FROM c JOIN parquet.`{tmp_path}/copy` USING (id, x)"
+    assert rows(croupier, start + same, people) == [{"n": 3}]
+    assert rows(croupier, f"{start} UNCACHE TABLE c; {same}", people) == [{"n": 0}]
+    assert rows(croupier, f"{start} INSERT INTO people TABLE people; {same}", people) == [{"n": 0}]
 
 
 def test_analyze_table_counts_distinct_values(croupier, people):

@@ -149,6 +149,7 @@ double Estimator::JoinRows(const Plan& plan) {
   const double left = Rows(plan.inputs[0]);
   const double right = Rows(plan.inputs[1]);
   std::vector<Equality> keys;
+  keys.reserve(join.keys.size());
   for (const JoinKey& key : join.keys) {
     keys.push_back({Expr::ColumnRef(key.left, arrow::null()), Expr::ColumnRef(key.right, arrow::null())});
   }

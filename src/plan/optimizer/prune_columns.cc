@@ -36,16 +36,15 @@ class ColumnPruner {
   PlanPtr Run(const PlanPtr& root) {
     PlanPtr result = Prune(root, root->output);
     if (waiting_.empty()) return result;
-    std::vector<PlanPtr> users_first;
+    std::vector<PlanPtr> plans;
     while (!waiting_.empty()) {
       const auto deepest = std::ranges::max_element(waiting_, {}, &Plan::depth);
-      users_first.push_back(*deepest);
+      plans.push_back(*deepest);
       waiting_.erase(deepest);
-      PruneShared(users_first.back());
+      PruneShared(plans.back());
     }
-    for (auto plan = users_first.rbegin(); plan != users_first.rend(); ++plan) {
-      shared_.at(plan->get()).pruned = PruneShared(*plan);
-    }
+    std::ranges::reverse(plans);
+    for (const PlanPtr& plan : plans) shared_.at(plan.get()).pruned = PruneShared(plan);
     return Prune(root, root->output);
   }
 

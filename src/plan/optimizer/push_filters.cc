@@ -143,6 +143,7 @@ class FilterPusher {
 
   PlanPtr IntoUnion(const Plan& plan, const Predicates& above) {
     std::vector<PlanPtr> inputs;
+    inputs.reserve(plan.inputs.size());
     for (const PlanPtr& input : plan.inputs) {
       inputs.push_back(Push(input, Substitute(above, ByPosition(plan.output, input->output))));
     }

@@ -48,10 +48,10 @@ Result<ExprPtr> Binder::Bind(const Syntax& node, bool negated) {
   return expr;
 }
 
-Result<ExprPtr> Binder::BindCondition(const Syntax& node, bool negated) {
-  ARROW_ASSIGN_OR_RAISE(const ExprPtr value, Bind(node, negated));
-  Result<ExprPtr> condition = ImplicitCast(value, arrow::boolean());
-  if (condition.ok()) return condition;
+Result<ExprPtr> Binder::BindCondition(const Syntax& node) {
+  ARROW_ASSIGN_OR_RAISE(const ExprPtr value, Bind(node));
+  const arrow::Type::type type = value->type()->id();
+  if (type == arrow::Type::BOOL || type == arrow::Type::NA) return Cast(value, arrow::boolean());
   return ErrorAt(node, "a condition must be BOOLEAN, not " + SparkTypeName(*value->type()));
 }
 
@@ -74,7 +74,8 @@ Result<ExprPtr> Binder::BindNode(const Syntax& node, bool negated) {
     case Tag::kAnd: {
       std::vector<ExprPtr> operands;
       for (const Syntax& operand : node.children) {
-        ARROW_ASSIGN_OR_RAISE(operands.emplace_back(), BindCondition(operand, negated));
+        ARROW_ASSIGN_OR_RAISE(const ExprPtr value, Bind(operand, negated));
+        ARROW_ASSIGN_OR_RAISE(operands.emplace_back(), At(operand, ImplicitCast(value, arrow::boolean())));
       }
       return node.tag == Tag::kAnd ? AllOf(operands) : AnyOf(operands);
     }

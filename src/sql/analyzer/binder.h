@@ -64,7 +64,7 @@ class Binder {
 
   Result<ExprPtr> Bind(const Syntax& node) { return Bind(node, false); }
   // As BOOLEAN.
-  Result<ExprPtr> BindCondition(const Syntax& node) { return BindCondition(node, false); }
+  Result<ExprPtr> BindCondition(const Syntax& node);
   // The children of a kArguments or a kRow, with stars expanded.
   Result<std::vector<ExprPtr>> BindList(const Syntax& list);
 
@@ -93,7 +93,6 @@ class Binder {
  private:
   // `negated` says that the node stands under an odd number of NOTs, and otherwise only AND and OR.
   Result<ExprPtr> Bind(const Syntax& node, bool negated);
-  Result<ExprPtr> BindCondition(const Syntax& node, bool negated);
   Result<ExprPtr> BindNode(const Syntax& node, bool negated);
   Result<ExprPtr> BindColumn(const Syntax& node);
   Result<ExprPtr> FindAlias(const std::string& name) const;

@@ -36,6 +36,7 @@ Status CheckNoModifiers(const Syntax& call, std::string_view name) {
 
 std::vector<TypePtr> TypesOf(const std::vector<ExprPtr>& exprs) {
   std::vector<TypePtr> types;
+  types.reserve(exprs.size());
   for (const ExprPtr& expr : exprs) types.push_back(expr->type());
   return types;
 }

@@ -12,6 +12,7 @@ std::string Spell(const Syntax& node);
 
 std::string SpellAll(const Syntax& list, std::string_view separator) {
   std::vector<std::string> parts;
+  parts.reserve(list.children.size());
   for (const Syntax& child : list.children) parts.push_back(Spell(child));
   return fmt::to_string(fmt::join(parts, separator));
 }

@@ -41,7 +41,7 @@ Result<ScopeColumn> TakeColumn(ScopedPlan& relation, const std::string& name) {
   if (!found) return About("USING", scope.NotFound({&name, 1}));
   const auto position = std::ranges::find(relation.columns, found->column(),
                                           [](const ScopeColumn& c) { return c.attribute.id; });
-  const ScopeColumn column = *position;
+  ScopeColumn column = std::move(*position);
   relation.columns.erase(position);
   return column;
 }

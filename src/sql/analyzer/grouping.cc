@@ -183,7 +183,7 @@ Result<PlanPtr> Grouping::Apply(Binder& binder, PlanPtr plan) {
 }
 
 Result<ExprPtr> Grouping::Regroup(Binder& binder, const ExprPtr& expr) const {
-  const ExprPtr regrouped = computed_.Reuse(expr);
+  ExprPtr regrouped = computed_.Reuse(expr);
   IdSet used;
   for (const ColumnId id : ReferencedColumns(regrouped)) {
     used.insert(id);

@@ -80,7 +80,8 @@ Result<std::vector<Partitioning>> BindPartitioningHints(Analyzer& analyzer, Bind
     if (kind == Kind::kCoalesce && (!step.node.partitions || !step.keys.empty())) {
       return ErrorAt(*hint, "COALESCE takes a partition count and nothing else");
     }
-    if ((kind == Kind::kHash || kind == Kind::kRange) && step.keys.empty()) step.node.kind = Kind::kRoundRobin;
+    if ((kind == Kind::kHash || kind == Kind::kRange) && step.keys.empty())
+      step.node.kind = Kind::kRoundRobin;
     steps.insert(steps.begin(), std::move(step));
   }
   return steps;

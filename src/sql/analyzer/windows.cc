@@ -6,6 +6,7 @@ namespace croupier {
 
 std::vector<ExprPtr*> InputsOf(BoundWindow& window) {
   std::vector<ExprPtr*> inputs;
+  inputs.reserve(window.args.size() + window.partition_by.size() + window.order_by.size());
   for (ExprPtr& arg : window.args) inputs.push_back(&arg);
   for (ExprPtr& key : window.partition_by) inputs.push_back(&key);
   for (SortExpr& key : window.order_by) inputs.push_back(&key.expr);
@@ -14,6 +15,7 @@ std::vector<ExprPtr*> InputsOf(BoundWindow& window) {
 
 std::vector<OrderKey> AddOrderKeys(const std::vector<SortExpr>& keys, ColumnAdder& adder) {
   std::vector<OrderKey> columns;
+  columns.reserve(keys.size());
   for (const SortExpr& key : keys)
     columns.push_back({adder.Add(key.expr).id, key.descending, key.nulls_first});
   return columns;

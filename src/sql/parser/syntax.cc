@@ -8,6 +8,8 @@
 #include <optional>
 #include <tao/pegtl/contrib/unescape.hpp>
 
+#include "columns/match_fields.h"
+
 namespace croupier {
 namespace {
 
@@ -16,7 +18,7 @@ std::optional<uint32_t> LeadingNumber(std::string_view text, size_t digits, int 
   uint32_t number = 0;
   if (text.size() < digits) return std::nullopt;
   const char* const end = text.data() + digits;
-  if (std::from_chars(text.data(), end, number, base).ptr != end) return std::nullopt;
+  if (std::from_chars(&text.front(), end, number, base).ptr != end) return std::nullopt;
   return number;
 }
 
@@ -81,7 +83,7 @@ Status ErrorAt(const char* script_start, const char* position, std::string_view 
 }
 
 Status ErrorAt(const Syntax& node, std::string_view message) {
-  return ErrorAt(node.script_start, node.text.data(), message);
+  return ErrorAt(node.script_start, std::to_address(node.text.begin()), message);
 }
 
 Status Unsupported(const Syntax& node, std::string_view construct) {
@@ -118,7 +120,8 @@ std::string StringIn(const Syntax& string) {
 std::string Lower(std::string_view text) { return arrow::internal::AsciiToLower(text); }
 std::string Upper(std::string_view text) { return arrow::internal::AsciiToUpper(text); }
 bool SameName(std::string_view a, std::string_view b) {
-  return arrow::internal::AsciiEqualsCaseInsensitive(a, b);
+  if (arrow::internal::AsciiEqualsCaseInsensitive(a, b)) return true;
+  return std::ranges::any_of(a, [](char byte) { return (byte & 0x80) != 0; }) && FoldCase(a) == FoldCase(b);
 }
 
 }  // namespace croupier

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <tao/pegtl/utf8.hpp>
+
 #include "sql/parser/parser.h"
 
 namespace croupier::grammar {
@@ -42,9 +44,14 @@ std::string_view TakeUntil(char separator, std::string_view& list) {
 }  // namespace
 
 TreeBuilder::TreeBuilder(std::string_view text)
-    : text_(text), input_(text.data(), text.size(), ""), token_end_(text.data()), farthest_(text.data()) {}
+    : input_(text.data(), text.size(), ""), token_end_(text.data()), farthest_(text.data()) {}
 
 Result<Syntax> TreeBuilder::Parse(Matcher root) {
+  const Mark start = mark();
+  Match<peg::star<peg::utf8::not_one<0>>>(*this);
+  if (!input_.empty())
+    return ErrorAt(input_.begin(), input_.current(), "this is not UTF-8 text; save it as UTF-8");
+  Rewind(start);
   EndToken();
   const bool matched = MatchNode(Tag::kScript, root, false) && MatchToken("the end", Match<peg::eof>);
   ARROW_RETURN_NOT_OK(refusal_);
@@ -69,7 +76,7 @@ bool TreeBuilder::MatchNode(Tag tag, Matcher rule, bool unwrap_only_child) {
   const Mark start = mark();
   if (!Try(rule)) return false;
   if (unwrap_only_child && nodes_.size() == start.nodes + 1) return true;
-  Syntax node{tag, {start.position, std::max(start.position, token_end_)}, text_.data()};
+  Syntax node{tag, {start.position, std::max(start.position, token_end_)}, input_.begin()};
   node.children.assign(std::move_iterator(nodes_.begin() + start.nodes), std::move_iterator(nodes_.end()));
   nodes_.resize(start.nodes);
   nodes_.push_back(std::move(node));
@@ -80,7 +87,7 @@ bool TreeBuilder::MatchNested(Matcher rule) {
   const std::pair attempt(input_.current(), rule);
   if (known_failures_.contains(attempt)) return false;
   if (depth_ > kMaxSyntaxDepth) {
-    refusal_ = ErrorAt(text_.data(), input_.current(),
+    refusal_ = ErrorAt(input_.begin(), input_.current(),
                        fmt::format("the statement nests more than {} levels deep", kMaxSyntaxDepth));
     return false;
   }
@@ -142,7 +149,7 @@ bool TreeBuilder::Refuse(std::string_view construct, Matcher rule) {
   const bool was_looking_ahead = std::exchange(looking_ahead_, true);
   if (Try(rule)) {
     const std::string name = construct.empty() ? Upper({start, token_end_}) : std::string(construct);
-    refusal_ = ErrorAt(text_.data(), start, name + " is not supported");
+    refusal_ = ErrorAt(input_.begin(), start, name + " is not supported");
   }
   looking_ahead_ = was_looking_ahead;
   return false;
@@ -162,7 +169,7 @@ void TreeBuilder::Expected(std::string_view description) {
 
 Status TreeBuilder::SyntaxError() const {
   constexpr size_t kMostShown = 40;
-  const std::string_view rest(farthest_, text_.end());
+  const std::string_view rest(farthest_, input_.end());
   const size_t word = std::ranges::find_if_not(rest, IsWordCharacter) - rest.begin();
   std::string message = "syntax error at the end of the text";
   if (!rest.empty()) {
@@ -179,7 +186,7 @@ Status TreeBuilder::SyntaxError() const {
   } else if (choices.contains("a number")) {
     message += "; expected an expression";
   }
-  return ErrorAt(text_.data(), farthest_, message);
+  return ErrorAt(input_.begin(), farthest_, message);
 }
 
 }  // namespace croupier::grammar

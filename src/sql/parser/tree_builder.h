@@ -54,7 +54,6 @@ class TreeBuilder {
   void Expected(std::string_view description);
   Status SyntaxError() const;
 
-  const std::string_view text_;
   Input input_;
   const char* token_end_;
   std::vector<Syntax> nodes_;

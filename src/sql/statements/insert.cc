@@ -97,7 +97,7 @@ class Insertion {
                              FormatColumnNames(names), ") but the query gives ", given.size(), " (",
                              FormatColumnNames(given_names), ")");
     }
-    ARROW_ASSIGN_OR_RAISE(const std::vector<int> by_position, ColumnsNamed(names));
+    ARROW_ASSIGN_OR_RAISE(std::vector<int> by_position, ColumnsNamed(names));
     // Spark goes by position here, and puts values in the wrong columns without a word.
     if (list == nullptr && ColumnsNamed(given_names).ValueOr(by_position) != by_position) {
       return Status::Invalid("the query gives (", FormatColumnNames(given_names),
@@ -162,7 +162,7 @@ Result<Answer> InsertDirectory(const Statement& statement) {
   ARROW_ASSIGN_OR_RAISE(TableDefinition table, DefineFiles(statement.syntax));
   if (table.read.header.empty()) table.read.header = "true";
   return WriteRows(statement, table, WriteMode::kOverwrite, [&]() -> Result<PlanPtr> {
-    ARROW_ASSIGN_OR_RAISE(const PlanPtr rows, statement.AnalyzeQuery());
+    ARROW_ASSIGN_OR_RAISE(PlanPtr rows, statement.AnalyzeQuery());
     ARROW_RETURN_NOT_OK(At(statement.syntax, CheckUniqueNames(rows->output)));
     return rows;
   });

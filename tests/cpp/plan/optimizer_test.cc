@@ -22,6 +22,7 @@ std::string Outline(const Plan& plan) {
   if (plan.As<ProjectNode>()) return Outline(*plan.input());
   if (const auto* scan = plan.As<ScanNode>()) {
     std::vector<std::string> columns;
+    columns.reserve(scan->columns.size());
     for (const int column : scan->columns) columns.push_back(scan->table->schema()->field(column)->name());
     return fmt::format("{}[{}]{}", scan->name, fmt::join(columns, " "),
                        std::string(scan->filters.size(), '?'));
@@ -33,6 +34,7 @@ std::string Outline(const Plan& plan) {
   constexpr const char* kJoins[] = {"inner", "left", "right", "full", "semi", "anti"};
   std::string name = kNodes[plan.node.index()];
   std::vector<std::string> inputs;
+  inputs.reserve(plan.inputs.size());
   for (const PlanPtr& input : plan.inputs) inputs.push_back(Outline(*input));
   if (const auto* join = plan.As<JoinNode>()) {
     name = fmt::format("{}{}", kJoins[static_cast<int>(join->kind)], join->keys.empty() ? "*" : "");

@@ -79,6 +79,9 @@ SELECT 1 / (id - 3) FROM emp;
 SELECT E.ID, e.`Name`, DEPT FROM emp e WHERE e.id = 1;
 --= int | string | int
 --| 1 | ann | 10
+SELECT `É` FROM (SELECT 1 AS `é`);
+--= int
+--| 1
 SELECT emp.* FROM emp WHERE id = 2;
 --= int | string | int | decimal(6,2) | date | int
 --| 2 | bob | 10 | 800.00 | 2021-06-01 | 1

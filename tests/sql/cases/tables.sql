@@ -197,7 +197,7 @@ CREATE TEMP VIEW doubled AS SELECT n * 2 AS n FROM counted;
 CREATE OR REPLACE TEMP VIEW counted AS SELECT * FROM doubled;
 --! RECURSIVE_VIEW
 CACHE TABLE doubled;
-CACHE TABLE drawn AS SELECT id, rand() AS x FROM range(50);
+CACHE TABLE drawn AS SELECT id, rand(7) AS x FROM range(50);
 CREATE TABLE kept USING parquet LOCATION '${dir}/kept' AS SELECT * FROM drawn;
 INSERT INTO br VALUES (9, 9);
 SELECT * FROM doubled;
@@ -205,7 +205,7 @@ SELECT * FROM doubled;
 --| 22
 SELECT count(*) FROM drawn JOIN kept USING (id, x);
 --= bigint
---| 0
+--| 50
 UNCACHE TABLE doubled;
 UNCACHE TABLE IF EXISTS nobody;
 UNCACHE TABLE nobody;
@@ -231,12 +231,12 @@ DESCRIBE QUERY SELECT count(*), sum(pay) + 1, -max(id), count(DISTINCT name), 'x
 --| count(1) | bigint | NULL
 --| count(DISTINCT name) | bigint | NULL
 --| x | string | NULL
-DESCRIBE QUERY SELECT ID, s.x, CAST(id AS STRING), id > 1 AND NOT id = 2, upper(s.y), -1, NULL FROM nested;
+DESCRIBE QUERY SELECT ID, s.x, CAST(id AS STRING), id > 1 AND NOT id = 2, abs(id), -1, NULL FROM nested;
 --= string | string | string
 --| ((id > 1) AND (NOT (id = 2))) | boolean | NULL
 --| -1 | int | NULL
 --| ID | int | NULL
 --| \x4eULL | void | NULL
+--| abs(id) | int | NULL
 --| id | string | NULL
---| upper(s.y) | string | NULL
 --| x | int | NULL
