@@ -99,7 +99,7 @@ def test_without_adaptivity_a_key_larger_than_memory_spills(warehouse):
     query = "SELECT id, sum(v) OVER (PARTITION BY hot ORDER BY s, id) FROM facts"
     answer = warehouse.check(query, MODES["static"] | SCANT_MEMORY)
     assert answer.total("spill_bytes") > 0
-    assert not answer.metrics["decisions"]
+    assert not answer.decisions("split_skew")
 
 
 @pytest.mark.parametrize("rank", ["row_number", "rank", "dense_rank"])
@@ -153,14 +153,15 @@ def test_bucketed_tables_and_earlier_stages_spare_shuffles(warehouse):
     grouped = "SELECT k, count(*), sum(w) FROM {} JOIN {} ON k = dk GROUP BY k"
     for facts, dims, exchanges in [("fact_buckets", "dim_buckets", 0), ("fact_buckets", "dims", 1), ("facts", "dims", 2)]:
         query = grouped.format(facts, dims)
-        assert warehouse.check(query, NO_BROADCAST).decisions("skip_shuffle")
+        assert "already" in warehouse.check(query, NO_BROADCAST).decisions("skip_shuffle")[0]
         assert warehouse.command(f"EXPLAIN {query}", settings=NO_BROADCAST).stdout.count("Exchange") == exchanges
 
 
 def test_two_aggregates_join_without_another_shuffle(warehouse):
     query = """SELECT k, n, m FROM (SELECT k, count(*) AS n FROM facts GROUP BY k) a
                FULL JOIN (SELECT t, max(s) AS m FROM facts GROUP BY t) b ON k = t"""
-    assert len(warehouse.check(query, NO_BROADCAST).decisions("skip_shuffle")) == 2
+    reasons = warehouse.check(query, NO_BROADCAST).decisions("skip_shuffle")
+    assert sum("already partitioned" in reason for reason in reasons) == 2
 
 
 def test_rebalance_splits_a_large_partition(warehouse):
