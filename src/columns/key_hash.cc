@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "columns/gather.h"
+#include "columns/row_numbers.h"
 #include "columns/sort_key.h"
 
 namespace croupier {
@@ -40,18 +40,11 @@ PoolArray<uint64_t> HashKeys(const Batch& keys) {
   uint64_t* out = hashes.data();
   for (const Column& column : keys.columns) {
     if (keys.num_rows == 0 || ShapeOf(*column->type) == Shape::kNull) continue;
-    const PoolArray<uint64_t> owned = ValueWords(column);
-    const uint64_t* words = owned.data();
-    const Validity valid(*column);
-    const int64_t count = keys.num_rows;
-    if (valid.all_valid()) {
-      for (int64_t row = 0; row < count; ++row) out[row] = MixWord(out[row] + words[row]);
-      continue;
-    }
-    for (int64_t row = 0; row < count; ++row) {
-      const uint64_t present = 0 - uint64_t{GetBit(valid.bits, valid.offset + row)};
-      out[row] = MixWord(out[row] + ((words[row] & present) | (kNullWord & ~present)));
-    }
+    PoolArray<uint64_t> owned = ValueWords(column);
+    uint64_t* words = owned.data();
+    ForEachNull(*column, [&](int64_t row) { words[row] = kNullWord; });
+    for (int64_t row = 0, count = keys.num_rows; row < count; ++row)
+      out[row] = MixWord(out[row] + words[row]);
   }
   return hashes;
 }

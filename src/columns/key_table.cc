@@ -120,9 +120,8 @@ class WordTable {
         ForRuns(words, rows, [&](auto& columns, std::span<const uint64_t> hashes, uint32_t* out) {
           slots_.Find(hashes.data(), hashes.size(), out, Equals(columns));
         });
-    for (size_t row = 0; !stores_nulls_ && row < words.nulls.size(); ++row) {
-      ids[row] = words.nulls[row] == 0 ? ids[row] : kNullRow;
-    }
+    if (stores_nulls_) return ids;
+    for (size_t row = 0; row < words.nulls.size(); ++row) ids[row] |= 0 - uint32_t{words.nulls[row] != 0};
     return ids;
   }
 
@@ -186,12 +185,10 @@ void FlagNulls(const arrow::ArrayData& column, size_t bit, PoolArray<uint64_t>& 
                PoolArray<uint64_t>& nulls) {
   if (column.GetNullCount() == 0) return;
   if (nulls.empty()) nulls = PoolArray<uint64_t>(words.size(), 0);
-  const Validity valid(column);
-  for (size_t row = 0; row < words.size(); ++row) {
-    const uint64_t present = GetBit(valid.bits, valid.offset + row);
-    words[row] &= 0 - present;
-    nulls[row] |= (present ^ 1) << bit;
-  }
+  ForEachNull(column, [bit, values = words.data(), flags = nulls.data()](int64_t row) {
+    values[row] = 0;
+    flags[row] |= uint64_t{1} << bit;
+  });
 }
 
 // Each row's dictionary codes as one number below `combinations`. Empty unless all columns are encoded and
@@ -209,14 +206,8 @@ std::optional<RowNumbers> CombineCodes(const Batch& keys, int64_t& combinations)
   for (const Column& column : keys.columns) {
     const Code* codes = column->GetValues<Code>(1);
     const auto choices = static_cast<uint32_t>(column->dictionary->length + 1);
-    const Validity valid(*column);
-    if (valid.all_valid()) {
-      for (int64_t row = 0; row < count; ++row) out[row] = out[row] * choices + codes[row] + 1;
-    } else {
-      for (int64_t row = 0; row < count; ++row) {
-        out[row] = out[row] * choices + (codes[row] + 1U) * uint32_t{GetBit(valid.bits, valid.offset + row)};
-      }
-    }
+    for (int64_t row = 0; row < count; ++row) out[row] = out[row] * choices + codes[row] + 1;
+    ForEachNull(*column, [&](int64_t row) { out[row] -= codes[row] + 1; });
   }
   return combined;
 }

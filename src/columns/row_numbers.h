@@ -1,12 +1,14 @@
 // Lists of row numbers: how operators say which rows to gather, and which group each row is in.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <numeric>
 #include <span>
 
 #include "base/pool_array.h"
 #include "columns/gather.h"
+#include "columns/raw_bytes.h"
 
 namespace croupier {
 
@@ -30,6 +32,24 @@ RowNumbers RowsWhere(int64_t count, Keep keep) {
   }
   rows.resize(kept);
   return rows;
+}
+
+// Calls visit(row) for each null row, in time that grows with the nulls. The null type has none to visit.
+template <typename Visit>
+void ForEachNull(const arrow::ArrayData& column, Visit visit) {
+  const Validity valid(column);
+  if (valid.all_valid()) return;
+  // Seven bytes' worth of a word is left after any shift.
+  constexpr int64_t kStep = 56;
+  int64_t first = 0;
+  for (; first + 64 <= column.length; first += kStep) {
+    const int64_t bit = valid.offset + first;
+    uint64_t nulls = ~Load<uint64_t>(valid.bits + bit / 8) >> (bit % 8) & ((uint64_t{1} << kStep) - 1);
+    for (; nulls != 0; nulls &= nulls - 1) visit(first + std::countr_zero(nulls));
+  }
+  for (; first < column.length; ++first) {
+    if (!valid[first]) visit(first);
+  }
 }
 
 // As Gather, with no copy if all rows are kept. REQUIRES: `rows` ascend strictly.

@@ -37,11 +37,7 @@ PoolArray<uint64_t> OrderPrefixes(const Batch& batch, const SortKey& key) {
     for (int64_t row = 0; !wide && row < batch.num_rows; ++row)
       words[row] = LeadingWord(ByteValues(*bytes)[row].substr(1));
   }
-  const Validity valid(column);
-  const bool all_null = ShapeOf(*column.type) == Shape::kNull;
-  for (int64_t row = 0; !all_null && !valid.all_valid() && row < batch.num_rows; ++row) {
-    if (!valid[row]) words[row] = key.nulls_first ? 0 : UINT64_MAX;
-  }
+  ForEachNull(column, [&](int64_t row) { words[row] = key.nulls_first ? 0 : UINT64_MAX; });
   return words;
 }
 

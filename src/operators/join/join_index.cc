@@ -68,8 +68,19 @@ class BitmapIndex final : public JoinIndex {
     const T* values = column->GetValues<T>(1);
     RowNumbers ids(keys.num_rows);
     uint32_t* __restrict out = ids.data();
+    const int64_t count = keys.num_rows;
+    if (num_keys_ == beyond_) {
+      // Without gaps, a key's rank is its place.
+      for (int64_t row = 0; row < count; ++row) {
+        const uint64_t place = PlaceOf(values[row]);
+        out[row] = static_cast<uint32_t>(place) | (0 - uint32_t{place == beyond_});
+      }
+      return ids;
+    }
+    constexpr int64_t kAhead = 32;
     const Word* words = words_.data();
-    for (int64_t row = 0, count = keys.num_rows; row < count; ++row) {
+    for (int64_t row = 0; row < count; ++row) {
+      if (row + kAhead < count) __builtin_prefetch(words + PlaceOf(values[row + kAhead]) / 32);
       const uint64_t place = PlaceOf(values[row]);
       const Word word = words[place / 32];
       const uint32_t absent = ((word.bits >> (place % 32)) & 1) - 1;
@@ -167,9 +178,7 @@ IndexedKeys IndexKeys(const Batch& keys, bool null_safe) {
       type.byte_width() == 4 ? TryBitmap<int32_t>(column) : TryBitmap<int64_t>(column);
   if (bitmap == nullptr) return Built<HashIndex>(keys);
   RowNumbers ids = bitmap->Find({keys.num_rows, {column}});
-  const Validity valid(*column);
-  for (uint32_t row = 0; !valid.all_valid() && row < ids.size(); ++row)
-    ids[row] = valid[row] ? ids[row] : kNullRow;
+  ForEachNull(*column, [&](int64_t row) { ids[row] = kNullRow; });
   return {std::move(bitmap), std::move(ids)};
 }
 

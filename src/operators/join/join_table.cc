@@ -30,6 +30,11 @@ JoinTable::JoinTable(const JoinSpec& spec, const Batch& rows, KeySearch search)
     by_key_ = GroupedRows(indexed.ids, num_keys());
     return;
   }
+  ids_are_rows_ = std::ranges::is_sorted(indexed.ids);
+  if (ids_are_rows_) {
+    by_key_.rows = std::move(indexed.ids);
+    return;
+  }
   by_key_.rows.resize(num_keys());
   uint32_t* __restrict row_of = by_key_.rows.data();
   for (uint32_t row = 0; const uint32_t id : indexed.ids) row_of[id] = row++;
@@ -46,15 +51,25 @@ RowNumbers JoinTable::Find(const Batch& keys) const {
     const arrow::ArrayData& column = *keys.columns[index];
     if (null_safe_[index] || column.GetNullCount() == 0) continue;
     if (column.GetNullCount() == column.length) return {ids.size(), kNullRow};
-    const Validity valid(column);
-    for (uint32_t row = 0; row < ids.size(); ++row)
-      ids[row] |= uint32_t{GetBit(valid.bits, valid.offset + row)} - 1;
+    ForEachNull(column, [&](int64_t row) { ids[row] = kNullRow; });
   }
   return ids;
 }
 
+void JoinTable::MarkKeys(std::span<const uint32_t> ids) const {
+  constexpr size_t kAhead = 32;
+  const auto first_row = [&](uint32_t id) { return ids_are_rows_ ? id : RowsOf(id)[0]; };
+  const RowNumbers found = RowsWhere(std::ssize(ids), [&](uint32_t row) { return ids[row] != kNullRow; });
+  for (size_t i = 0; i < found.size(); ++i) {
+    if (i + kAhead < found.size()) __builtin_prefetch(&marks_[first_row(ids[found[i + kAhead]])]);
+    const uint32_t id = ids[found[i]];
+    if (IsMarked(first_row(id))) continue;
+    for (const uint32_t row : ids_are_rows_ ? std::span(&id, 1) : RowsOf(id)) Mark(row);
+  }
+}
+
 void JoinTable::IdsToRows(std::span<uint32_t> ids) const {
-  if (num_keys() == 0) return;
+  if (ids_are_rows_) return;
   const uint32_t* row_of = by_key_.rows.data();
   for (uint32_t& id : ids) {
     const uint32_t absent = 0 - uint32_t{id == kNullRow};

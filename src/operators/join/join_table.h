@@ -45,12 +45,16 @@ class JoinTable {
     if (!IsMarked(row)) std::atomic_ref(marks_[row]).store(true, std::memory_order_relaxed);
   }
 
+  // Marks all rows of these keys. REQUIRES: rows are marked in no other way.
+  void MarkKeys(std::span<const uint32_t> ids) const;
+
  private:
   Batch rows_;
   RowWidths widths_;
   std::vector<bool> null_safe_;
   std::unique_ptr<JoinIndex> index_;
   GroupedRows by_key_;  // without starts if the keys are unique
+  bool ids_are_rows_ = false;
   mutable PoolArray<bool> marks_;
 };
 

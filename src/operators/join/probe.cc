@@ -103,13 +103,7 @@ class Probe final : public SteppedStream {
 
   // Without conditions, the rows of a key match all together.
   void MarkKeys() const {
-    if (spec_.build.lone == LoneRows::kNone) return;
-    for (const uint32_t id : ids_) {
-      if (id == kNullRow) continue;
-      const std::span<const uint32_t> rows = table_->RowsOf(id);
-      if (table_->IsMarked(rows[0])) continue;
-      for (const uint32_t row : rows) table_->Mark(row);
-    }
+    if (spec_.build.lone != LoneRows::kNone) table_->MarkKeys(ids_);
   }
 
   bool StartNextRound() {

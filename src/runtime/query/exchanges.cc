@@ -38,10 +38,7 @@ Status KeyPartitioner::Assign(const Batch& batch, int64_t first_row, std::span<u
   for (const int index : unmatchable_) {
     const arrow::ArrayData& column = *batch.columns[index];
     if (column.GetNullCount() == 0 || ShapeOf(*column.type) == Shape::kNull) continue;
-    const Validity valid(column);
-    for (const uint32_t row : RowsWhere(batch.num_rows, [&](uint32_t row) { return !valid[row]; })) {
-      ids[row] = BucketOf(first_row + row, count);
-    }
+    ForEachNull(column, [&](int64_t row) { ids[row] = BucketOf(first_row + row, count); });
     rows_dealt_ += column.GetNullCount();
   }
 

@@ -79,12 +79,16 @@ std::vector<SortKey> NarrowedOrder(const WindowSpec& spec) {
 
 class IsolatingPartitioner final : public Partitioner {
  public:
-  IsolatingPartitioner(PartitionerPtr others, std::vector<HotWindowKey> hot, const WindowSpec& spec)
+  IsolatingPartitioner(std::shared_ptr<const KeyPartitioner> others, std::vector<HotWindowKey> hot,
+                       const WindowSpec& spec)
       : others_(std::move(others)),
         hot_(std::move(hot)),
         keys_(spec.partition_by),
         order_(spec.OrderColumns()) {
-    for (const HotWindowKey& key : hot_) table_.Insert(key.key);
+    for (const HotWindowKey& key : hot_) {
+      table_.Insert(key.key);
+      homes_.push_back(BucketOf(HashKeys(key.key)[0], others_->num_partitions()));
+    }
   }
 
   uint32_t num_partitions() const override {
@@ -93,11 +97,19 @@ class IsolatingPartitioner final : public Partitioner {
 
   Status Assign(const Batch& batch, int64_t first_row, std::span<uint32_t> ids) const override {
     ARROW_RETURN_NOT_OK(others_->Assign(batch, first_row, ids));
-    const RowNumbers keys = table_.Find(batch.Select(keys_));
     const Batch order = batch.Select(order_);
     for (uint32_t key = 0; key < hot_.size(); ++key) {
-      const RowNumbers rows = RowsWhere(batch.num_rows, [&](uint32_t row) { return keys[row] == key; });
-      if (rows.empty()) continue;
+      // Only the rows that were sent to the key's own partition need to be compared with it.
+      RowNumbers rows =
+          RowsWhere(batch.num_rows, [&, home = homes_[key]](uint32_t row) { return ids[row] == home; });
+      const RowNumbers keys = table_.Find(KeepRows(batch.Select(keys_), rows));
+      size_t kept = 0;
+      for (size_t i = 0; i < keys.size(); ++i) {
+        rows[kept] = rows[i];
+        kept += keys[i] == key ? 1 : 0;
+      }
+      if (kept == 0) continue;
+      rows.resize(kept);
       RowNumbers ranges(rows.size());
       ARROW_RETURN_NOT_OK(hot_[key].ranges->Assign(KeepRows(order, rows), first_row, ranges));
       for (size_t i = 0; i < rows.size(); ++i) ids[rows[i]] = hot_[key].first_partition + ranges[i];
@@ -111,6 +123,7 @@ class IsolatingPartitioner final : public Partitioner {
   const std::vector<int> keys_;
   const std::vector<int> order_;
   KeyTable table_;
+  std::vector<uint32_t> homes_;
 };
 
 Result<Batch> ReadRange(const Shuffle& shuffle, uint32_t partition, TaskContext& task) {
@@ -160,7 +173,7 @@ Result<std::vector<HotWindowKey>> SampleHotKeys(const Query& query, const Relati
       static_cast<double>(SkewThreshold(query.capacity(), total)) / static_cast<double>(WeightOf(total) + 1);
   // A range aims at half of what a chunk may hold, which leaves room for the sample's error.
   const int64_t range_rows =
-      std::max<int64_t>(std::min({MostChunkRows(query, total) / 2, kBatchRows, total.rows / 16}), 1);
+      std::max<int64_t>(std::min({MostChunkRows(query, total) / 2, kBatchRows / 2, total.rows / 16}), 1);
   const auto ranges_for_all = static_cast<double>(std::min(CeilDiv(total.rows, range_rows), kMostRanges));
   std::vector<HotWindowKey> hot;
   for (const HotKey& key : sketch.Hottest(std::clamp(least_share, kLeastHotShare, 1.0))) {
@@ -176,10 +189,10 @@ Result<std::vector<HotWindowKey>> SampleHotKeys(const Query& query, const Relati
   return hot;
 }
 
-PartitionerPtr IsolateHotKeys(PartitionerPtr others, const std::vector<HotWindowKey>& hot,
-                              const WindowSpec& spec) {
-  return hot.empty() ? std::move(others)
-                     : std::make_shared<IsolatingPartitioner>(std::move(others), hot, spec);
+PartitionerPtr IsolateHotKeys(std::shared_ptr<const KeyPartitioner> others,
+                              const std::vector<HotWindowKey>& hot, const WindowSpec& spec) {
+  if (hot.empty()) return others;
+  return std::make_shared<IsolatingPartitioner>(std::move(others), hot, spec);
 }
 
 Result<Relation> EvaluateHotKey(const Query& query, const Exchanged& exchanged, const HotWindowKey& hot,

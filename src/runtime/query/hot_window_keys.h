@@ -23,8 +23,8 @@ Result<std::vector<HotWindowKey>> SampleHotKeys(const Query& query, const Relati
                                                 const WindowSpec& spec, uint32_t first_partition);
 
 // Sends the hot keys' rows to their ranges, and all others where `others` would.
-PartitionerPtr IsolateHotKeys(PartitionerPtr others, const std::vector<HotWindowKey>& hot,
-                              const WindowSpec& spec);
+PartitionerPtr IsolateHotKeys(std::shared_ptr<const KeyPartitioner> others,
+                              const std::vector<HotWindowKey>& hot, const WindowSpec& spec);
 
 // The window's output for one hot key.
 Result<Relation> EvaluateHotKey(const Query& query, const Exchanged& exchanged, const HotWindowKey& hot,
