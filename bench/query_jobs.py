@@ -6,7 +6,13 @@ from typing import Any
 from bench.case import Case, Paths, PeerJob, Table
 
 
-def query_case(name: str, query: str | Callable[[], str], tables: Mapping[str, Table], options: Sequence[str] = (), with_polars: bool = False) -> Case:
+def query_case(
+    name: str,
+    query: str | Callable[[], str],
+    tables: Mapping[str, Table],
+    options: Sequence[str] = (),
+    with_polars: bool = False,
+) -> Case:
     """The query must give few rows. `options` go to Croupier alone."""
 
     def text() -> str:

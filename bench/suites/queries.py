@@ -26,7 +26,10 @@ CASES = [
         with_polars=True,
     ),
     query_case(
-        "distinct", "SELECT country, count(DISTINCT user_id) FROM events GROUP BY country", {"events": EVENTS}, with_polars=True
+        "distinct",
+        "SELECT country, count(DISTINCT user_id) FROM events GROUP BY country",
+        {"events": EVENTS},
+        with_polars=True,
     ),
     query_case(
         "latest",

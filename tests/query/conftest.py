@@ -1,6 +1,7 @@
 """Tables that are large enough to be shuffled, split and spilled, with DuckDB to say what queries give."""
 
 import json
+from collections import Counter
 from dataclasses import dataclass
 
 import duckdb
@@ -43,7 +44,8 @@ class Warehouse:
         self.croupier = croupier
         self.root = root
         self.tables = {}
-        self.db = duckdb.connect()
+        self.expected = {}
+        self.db = duckdb.connect(config={"default_null_order": "nulls_first_on_asc_last_on_desc"})
         self.db.execute("CREATE MACRO pick(i, salt, n) AS (hash(i * 64 + salt) % n)::BIGINT")
         for name, (rows, columns) in TABLES.items():
             (root / name).mkdir()
@@ -77,10 +79,10 @@ class Warehouse:
     def check(self, query, settings=None, ordered=False):
         """Runs the query, and holds its rows to DuckDB's."""
         answer = self.run(query, settings)
-        self.db.execute("SET default_null_order = 'nulls_first_on_asc_last_on_desc'")
-        expected = self.db.sql(query.replace("<=>", "IS NOT DISTINCT FROM")).fetchall()
-        arrange = list if ordered else lambda rows: sorted(rows, key=repr)
-        assert arrange(answer.rows) == arrange(expected)
+        if query not in self.expected:
+            self.expected[query] = self.db.sql(query.replace("<=>", "IS NOT DISTINCT FROM")).fetchall()
+        arrange = list if ordered else Counter
+        assert arrange(answer.rows) == arrange(self.expected[query])
         return answer
 
 

@@ -11,6 +11,7 @@ MODES = {
     "static": NO_BROADCAST | {"spark.sql.adaptive.enabled": "false", "spark.sql.shuffle.partitions": 3},
     "scant": SCANT_MEMORY,
 }
+SLOW_SCANT = pytest.param("scant", marks=pytest.mark.slow)
 JOINED = "count(*), count(id), count(name), sum(id), sum(w), sum(id * w), max(s), min(name)"
 
 
@@ -26,7 +27,7 @@ def test_joins_with_a_hot_key_on_either_side(warehouse, mode, kind):
         assert mode != "shuffled" or "key 7 is about" in "".join(answer.decisions("split_skew"))
 
 
-@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("mode", ["default", "shuffled", "merge", SLOW_SCANT])
 @pytest.mark.parametrize("kind", ["SEMI", "ANTI"])
 def test_semi_and_anti_joins_with_a_hot_key_on_either_or_both_sides(warehouse, mode, kind):
     for query in [
@@ -81,7 +82,7 @@ WINDOWS = [
 ]
 
 
-@pytest.mark.parametrize("mode", ["default", "scant"])
+@pytest.mark.parametrize("mode", ["default", SLOW_SCANT])
 @pytest.mark.parametrize("partition", ["PARTITION BY hot", ""])
 @pytest.mark.parametrize("calls", WINDOWS)
 def test_a_long_window_partition_is_split(warehouse, mode, partition, calls):
@@ -130,7 +131,9 @@ def test_a_side_that_turns_out_large_is_not(warehouse):
 
 def test_a_join_prunes_the_other_sides_directories_and_row_groups(warehouse):
     warehouse.rewrite("tagged", "facts", "--partition-by", "tag")
-    by_directory = "SELECT sum(v) FROM tagged JOIN (SELECT 'tag-' || w AS label FROM dims WHERE w = 4) d ON tag = label"
+    by_directory = (
+        "SELECT sum(v) FROM tagged JOIN (SELECT 'tag-' || w AS label FROM dims WHERE w = 4) d ON tag = label"
+    )
     by_row_group = "SELECT sum(v) FROM facts JOIN dims ON id = w"
     for query in [by_directory, by_row_group]:
         pruned = warehouse.check(query)
@@ -151,10 +154,16 @@ def test_bucketed_tables_and_earlier_stages_spare_shuffles(warehouse):
     warehouse.rewrite("fact_buckets", "facts", "--bucket-by", "k", "--buckets", 8)
     warehouse.rewrite("dim_buckets", "dims", "--bucket-by", "dk", "--buckets", 8)
     grouped = "SELECT k, count(*), sum(w) FROM {} JOIN {} ON k = dk GROUP BY k"
-    for facts, dims, exchanges in [("fact_buckets", "dim_buckets", 0), ("fact_buckets", "dims", 1), ("facts", "dims", 2)]:
+    for facts, dims, exchanges in [
+        ("fact_buckets", "dim_buckets", 0),
+        ("fact_buckets", "dims", 1),
+        ("facts", "dims", 2),
+    ]:
         query = grouped.format(facts, dims)
         assert "already" in warehouse.check(query, NO_BROADCAST).decisions("skip_shuffle")[0]
-        assert warehouse.command(f"EXPLAIN {query}", settings=NO_BROADCAST).stdout.count("Exchange") == exchanges
+        assert (
+            warehouse.command(f"EXPLAIN {query}", settings=NO_BROADCAST).stdout.count("Exchange") == exchanges
+        )
 
 
 def test_two_aggregates_join_without_another_shuffle(warehouse):
@@ -166,4 +175,6 @@ def test_two_aggregates_join_without_another_shuffle(warehouse):
 
 def test_rebalance_splits_a_large_partition(warehouse):
     query = "SELECT /*+ REBALANCE(hot) */ id, hot FROM facts"
-    assert warehouse.check(query, {"spark.sql.adaptive.advisoryPartitionSizeInBytes": "200k"}).decisions("split_skew")
+    assert warehouse.check(query, {"spark.sql.adaptive.advisoryPartitionSizeInBytes": "200k"}).decisions(
+        "split_skew"
+    )
