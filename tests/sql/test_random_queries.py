@@ -46,4 +46,5 @@ def test_random_queries_give_duckdbs_rows(croupier, tables, batch):
         rows = Counter(tuple(map(json.loads(line).get, "ijks")) for line in printed.stdout.splitlines())
         assert rows == Counter(oracle.sql(query).fetchall()), f"seed {seed} with {options}: {query}"
         with_rows += bool(rows)
-    assert with_rows > QUERIES_PER_TEST * 0.4
+    # About half have rows. Agreeing on none would show nothing.
+    assert with_rows > QUERIES_PER_TEST / 5

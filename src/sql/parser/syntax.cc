@@ -8,8 +8,6 @@
 #include <optional>
 #include <tao/pegtl/contrib/unescape.hpp>
 
-#include "columns/match_fields.h"
-
 namespace croupier {
 namespace {
 
@@ -120,8 +118,7 @@ std::string StringIn(const Syntax& string) {
 std::string Lower(std::string_view text) { return arrow::internal::AsciiToLower(text); }
 std::string Upper(std::string_view text) { return arrow::internal::AsciiToUpper(text); }
 bool SameName(std::string_view a, std::string_view b) {
-  if (arrow::internal::AsciiEqualsCaseInsensitive(a, b)) return true;
-  return std::ranges::any_of(a, [](char byte) { return (byte & 0x80) != 0; }) && FoldCase(a) == FoldCase(b);
+  return arrow::internal::AsciiEqualsCaseInsensitive(a, b);
 }
 
 }  // namespace croupier

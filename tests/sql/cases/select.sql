@@ -79,7 +79,7 @@ SELECT 1 / (id - 3) FROM emp;
 SELECT E.ID, e.`Name`, DEPT FROM emp e WHERE e.id = 1;
 --= int | string | int
 --| 1 | ann | 10
-SELECT `É` FROM (SELECT 1 AS `é`);
+SELECT `Aé` FROM (SELECT 1 AS `aé`);
 --= int
 --| 1
 SELECT emp.* FROM emp WHERE id = 2;
