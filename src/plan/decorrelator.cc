@@ -162,8 +162,9 @@ Result<LiftedPlan> Decorrelator::LiftAggregate(const PlanPtr& input, AggregateNo
 Result<LiftedPlan> Decorrelator::LiftOneRow(const PlanPtr& plan) {
   ARROW_ASSIGN_OR_RAISE(Domain domain, MakeDomain());
   const PlanPtr over_domain = RewriteUp(plan, [&](const PlanPtr& node) {
+    // A common table that the outer query also uses has the same ids inside, for its own columns.
+    if (!IsCorrelated(node)) return node;
     const std::span<const ExprPtr> exprs = ExpressionsOf(*node);
-    if (std::ranges::none_of(exprs, [&](const ExprPtr& expr) { return IsCorrelated(expr); })) return node;
     return WithExpressions(*node, Substitute({exprs.begin(), exprs.end()}, domain.columns));
   });
   ARROW_ASSIGN_OR_RAISE(

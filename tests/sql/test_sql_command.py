@@ -171,6 +171,8 @@ def test_subqueries_that_spark_refuses_give_duckdbs_rows(croupier, people, tmp_p
         "SELECT team id, (SELECT min(id) FROM people WHERE team = p.team) x FROM people p GROUP BY team",
         """SELECT id, (SELECT count(r.id) FROM people q LEFT JOIN (SELECT id FROM people WHERE id < p.id) r
            ON q.id = r.id) AS x FROM people p""",
+        """SELECT * FROM (WITH c AS (SELECT DISTINCT id FROM people WHERE id > 1)
+           SELECT id, 0 AS x FROM c p WHERE id - 1 IN (SELECT max(id) FROM c WHERE id <> p.id))""",
     ]:
         expected = duckdb.sql(f"WITH people AS (FROM '{tmp_path}/people/*.parquet') {query}").fetchall()
         assert sorted((row["id"], row["x"]) for row in rows(croupier, query, people)) == sorted(expected)
