@@ -222,12 +222,21 @@ Column PageDecoder::Next(int64_t rows, int64_t most_bytes) {
   std::vector<Batch> pieces;
   int64_t bytes = 0;
   do {
-    Column piece = NextAlike(rows, std::max<int64_t>(most_bytes - bytes, 1));
+    Column piece = held_ != nullptr ? std::exchange(held_, nullptr)
+                                    : NextAlike(rows, std::max<int64_t>(most_bytes - bytes, 1));
+    if (piece->length > rows) {
+      held_ = piece->Slice(rows, piece->length - rows);
+      piece = piece->Slice(0, rows);
+    }
     rows -= piece->length;
     const bool unwanted = IsEncoded(*piece) && dictionary_->length * kLeastRowsPerEntry > chunk_rows_;
-    if (ShapeOf(*type_) == Shape::kBytes && (rows > 0 || unwanted))
-      bytes += DecodedBytes(*piece, 0, piece->length);
-    // Strings that would decode to too much stay encoded, for the caller to cut.
+    const bool stands_alone = rows <= 0 && pieces.empty() && !unwanted;
+    if (ShapeOf(*type_) == Shape::kBytes && !stands_alone) bytes += DecodedBytes(*piece, 0, piece->length);
+    // Strings that would decode to too much stay encoded and on their own, for the caller to cut.
+    if (IsEncoded(*piece) && bytes > most_bytes && !pieces.empty()) {
+      held_ = std::move(piece);
+      break;
+    }
     if (unwanted && bytes <= most_bytes) piece = Decode(piece);
     pieces.push_back({piece->length, {std::move(piece)}});
   } while (rows > 0 && bytes < most_bytes);

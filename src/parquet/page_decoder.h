@@ -48,6 +48,7 @@ class PageDecoder {
 
   Column dictionary_;
   int64_t longest_entry_ = 0;
+  Column held_;  // decoded, but left for the next call
 
   std::shared_ptr<parquet::Page> page_;
   int64_t page_rows_ = 0;
