@@ -68,6 +68,9 @@ class BodyReader {
       case Shape::kList: {
         PoolArray<int32_t> offsets = ReadOffsets(length);
         children.push_back(ReadColumn(type->field(0)->type(), offsets.back(), false));
+        Require(type->id() != arrow::Type::MAP ||
+                    children[0]->GetNullCount() + children[0]->child_data[0]->GetNullCount() == 0,
+                "a map has a null entry or key");
         buffers.push_back(offsets.Finish());
         break;
       }
