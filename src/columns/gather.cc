@@ -9,6 +9,7 @@ namespace croupier {
 namespace {
 
 constexpr size_t kPrefetchRows = 16;
+constexpr size_t kFarAheadRows = 48;  // for loops that do little with each row
 // Smaller sources stay in cache, where prefetching only costs.
 constexpr int64_t kPrefetchFromBytes = 1 << 20;
 
@@ -62,12 +63,16 @@ struct Extents {
 };
 
 template <typename Row>
-Extents GatherExtents(const int32_t* source, std::span<const Row> rows, const uint8_t* valid) {
+Extents GatherExtents(const arrow::ArrayData& column, std::span<const Row> rows, const uint8_t* valid) {
+  const auto* source = column.GetValues<int32_t>(1);
+  const size_t prefetch_end =
+      column.length * 4 > kPrefetchFromBytes ? std::max(rows.size(), kFarAheadRows) - kFarAheadRows : 0;
   Extents extents{PoolArray<int32_t>(rows.size() + kPrefetchRows), PoolArray<int32_t>(rows.size() + 1)};
   int32_t* __restrict starts = extents.starts.data();
   int32_t* __restrict offsets = extents.offsets.data();
   int64_t total = 0;
   for (size_t i = 0; i < rows.size(); ++i) {
+    if (i < prefetch_end) __builtin_prefetch(source + rows[i + kFarAheadRows]);
     const int32_t* bounds = source + rows[i];
     starts[i] = bounds[0];
     offsets[i] = static_cast<int32_t>(total);
@@ -126,13 +131,13 @@ Column GatherValues(const arrow::ArrayData& column, std::span<const Row> rows, B
       buffers.push_back(GatherFixed(FixedValues(column), column.type->byte_width(), rows));
       break;
     case Shape::kBytes: {
-      Extents extents = GatherExtents(column.GetValues<int32_t>(1), rows, valid);
+      Extents extents = GatherExtents(column, rows, valid);
       BufferPtr chars = GatherChars(column.buffers[2], extents);
       buffers.insert(buffers.end(), {extents.offsets.Finish(), std::move(chars)});
       break;
     }
     case Shape::kList: {
-      Extents extents = GatherExtents(column.GetValues<int32_t>(1), rows, valid);
+      Extents extents = GatherExtents(column, rows, valid);
       children.push_back(GatherItems(column.child_data[0], extents));
       buffers.push_back(extents.offsets.Finish());
       break;
