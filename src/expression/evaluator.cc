@@ -14,9 +14,38 @@ Column Repeat(const Column& value, int64_t rows) {
   return MakeEncodedColumn(Decode(value), rows, nullptr, PoolArray<Code>(rows, 0).Finish());
 }
 
+// Finds how many rows at a time keep an expression's values within a task's memory.
+class Pacer {
+ public:
+  explicit Pacer(int64_t task_memory)
+      : batch_bytes_(std::min(task_memory / 16, 8 * kMiB)),
+        row_bytes_(std::min<int64_t>(task_memory / 4, INT32_MAX)) {}
+
+  // Calls work(rows, max_bytes) on rows from `first` on, fewer after each capacity error. Returns how many.
+  Result<int64_t> Step(const Batch& batch, int64_t first,
+                       const std::function<Status(const Batch&, int64_t)>& work) {
+    while (true) {
+      const int64_t rows = std::min(batch.num_rows - first, rows_at_once_);
+      const Status status = work(rows == batch.num_rows ? batch : batch.Slice(first, rows),
+                                 rows == 1 ? row_bytes_ : batch_bytes_);
+      if (status.ok()) {
+        if (rows == rows_at_once_) rows_at_once_ += rows / 16 + 1;
+        return rows;
+      }
+      if (!status.IsCapacityError() || rows == 1) return status;
+      rows_at_once_ = rows / 2;
+    }
+  }
+
+ private:
+  int64_t batch_bytes_;
+  int64_t row_bytes_;
+  int64_t rows_at_once_ = INT32_MAX;
+};
+
 class GraphEvaluator final : public Evaluator {
  public:
-  explicit GraphEvaluator(const EvalContext& context) : graph_(context) {}
+  explicit GraphEvaluator(const EvalContext& context) : graph_(context), pacer_(context.task_memory) {}
 
   Status Add(const ExprPtr& expr) {
     // A second attempt would draw other random numbers.
@@ -34,6 +63,7 @@ class GraphEvaluator final : public Evaluator {
       result.columns.clear();
       for (ExprNode* root : roots_) {
         ARROW_ASSIGN_OR_RAISE(const Column value, frame.Compute(*root));
+        if (value->length == 1) ARROW_RETURN_NOT_OK(frame.CheckRoom(VariableBytes(*value, batch.num_rows)));
         result.columns.push_back(Repeat(value, batch.num_rows));
       }
       return Status::OK();
@@ -42,17 +72,25 @@ class GraphEvaluator final : public Evaluator {
   }
 
   Result<PoolArray<uint32_t>> Select(const Batch& batch) override {
-    if (batch.num_rows == 0) return PoolArray<uint32_t>(0);
     std::vector<ExprNode*> conjuncts;
     for (ExprNode* root : roots_) {
       const std::span<ExprNode* const> parts =
           root->form == ExprNode::Form::kAnd ? std::span(root->args) : std::span(&root, 1);
       conjuncts.insert(conjuncts.end(), parts.begin(), parts.end());
     }
-    Bits passing;
-    ARROW_RETURN_NOT_OK(Attempt(batch, INT32_MAX,
-                                [&](EvalFrame& frame) { return frame.AllTrue(conjuncts).Value(&passing); }));
-    return passing.Rows();
+    PoolArray<uint32_t> selected(0);
+    for (int64_t first = 0; first < batch.num_rows;) {
+      Bits passing;
+      const auto select = [&](const Batch& rows, int64_t max_bytes) {
+        return Attempt(rows, max_bytes,
+                       [&](EvalFrame& frame) { return frame.AllTrue(conjuncts).Value(&passing); });
+      };
+      ARROW_ASSIGN_OR_RAISE(const int64_t done, pacer_.Step(batch, first, select));
+      if (done == batch.num_rows) return passing.Rows();
+      for (const uint32_t row : passing.Rows()) selected.push_back(first + row);
+      first += done;
+    }
+    return selected;
   }
 
  private:
@@ -71,6 +109,7 @@ class GraphEvaluator final : public Evaluator {
   }
 
   NodeGraph graph_;
+  Pacer pacer_;
   std::vector<ExprNode*> roots_;
   bool exact_ = false;
 };
@@ -78,7 +117,7 @@ class GraphEvaluator final : public Evaluator {
 class ProjectingStream final : public BatchStream {
  public:
   ProjectingStream(StreamPtr input, std::unique_ptr<Evaluator> evaluator, const TaskContext& task)
-      : input_(std::move(input)), evaluator_(std::move(evaluator)), task_(task) {}
+      : input_(std::move(input)), evaluator_(std::move(evaluator)), pacer_(task.memory) {}
 
   Result<std::optional<Batch>> Next() override {
     if (!batch_) {
@@ -86,30 +125,22 @@ class ProjectingStream final : public BatchStream {
       if (!batch_) return batch_;
       done_ = 0;
     }
-    while (true) {
-      const int64_t rows = std::min(batch_->num_rows - done_, rows_at_once_);
-      Result<Batch> result =
-          evaluator_->ProjectWithin(rows == batch_->num_rows ? *batch_ : batch_->Slice(done_, rows),
-                                    rows == 1 ? task_.operator_memory() : task_.batch_bytes());
-      if (result.status().IsCapacityError() && rows > 1) {
-        rows_at_once_ = rows / 2;
-        continue;
-      }
-      ARROW_RETURN_NOT_OK(result.status());
-      if (rows == rows_at_once_) rows_at_once_ += rows / 16 + 1;
-      done_ += rows;
-      if (done_ == batch_->num_rows) batch_.reset();
-      return std::optional(*std::move(result));
-    }
+    std::optional<Batch> result;
+    const auto project = [&](const Batch& rows, int64_t max_bytes) {
+      return evaluator_->ProjectWithin(rows, max_bytes).Value(&result);
+    };
+    ARROW_ASSIGN_OR_RAISE(const int64_t rows, pacer_.Step(*batch_, done_, project));
+    done_ += rows;
+    if (done_ == batch_->num_rows) batch_.reset();
+    return result;
   }
 
  private:
   StreamPtr input_;
   std::unique_ptr<Evaluator> evaluator_;
-  const TaskContext& task_;
+  Pacer pacer_;
   std::optional<Batch> batch_;
   int64_t done_ = 0;
-  int64_t rows_at_once_ = INT32_MAX;
 };
 
 }  // namespace

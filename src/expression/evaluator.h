@@ -8,6 +8,7 @@
 
 #include "base/pool_array.h"
 #include "base/status.h"
+#include "base/units.h"
 #include "columns/batch_stream.h"
 #include "expression/expression.h"
 
@@ -15,8 +16,9 @@ namespace croupier {
 
 struct EvalContext {
   std::string time_zone = "UTC";
-  int32_t partition_id = 0;  // for rand, spark_partition_id and monotonically_increasing_id
-  int64_t now_micros = 0;    // when the query began, for current_date and current_timestamp
+  int32_t partition_id = 0;          // for rand, spark_partition_id and monotonically_increasing_id
+  int64_t now_micros = 0;            // when the query began, for current_date and current_timestamp
+  int64_t task_memory = 256 * kMiB;  // Select works through a batch in pieces that keep within a share of it
 };
 
 // Used by one thread, for one partition's batches in order. Equal subexpressions are computed once, and a
@@ -29,8 +31,8 @@ class Evaluator {
   // One column for each expression. Any of them may be dictionary-encoded; a bare column is passed on as is.
   Result<Batch> Project(const Batch& batch) { return ProjectWithin(batch, INT32_MAX); }
 
-  // Fails with a capacity error, as if it had not been called, rather than let a function whose result can
-  // dwarf its arguments (sequence, repeat) make a column of more than `max_bytes`.
+  // Fails with a capacity error, as if it had not been called, rather than let a column that dwarfs the
+  // batch (by sequence, repeat or a long constant) grow much past `max_bytes`.
   virtual Result<Batch> ProjectWithin(const Batch& batch, int64_t max_bytes) = 0;
 
   // The rows, ascending, for which every expression is true. Each sees only the rows that passed the ones

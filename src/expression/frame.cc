@@ -68,10 +68,18 @@ Result<Column> EvalFrame::Compute(ExprNode& node) {
     ARROW_ASSIGN_OR_RAISE(value, ComputeOnDictionary(node));
     if (value == nullptr) {
       ARROW_ASSIGN_OR_RAISE(value, ComputeAnew(node));
+    } else {
+      ARROW_RETURN_NOT_OK(CheckRoom(VariableBytes(*value, rows_)));
     }
   }
   if (node.uses > 1 || node.form == Form::kColumn) values_.emplace(&node, value);
   return value;
+}
+
+Status EvalFrame::CheckRoom(int64_t bytes) const {
+  // Input batches come near the limit themselves, and are not worth splitting for a little more.
+  if (rows_ == 1 || bytes / 2 <= options_.max_bytes) return Status::OK();
+  return Status::CapacityError("an expression makes ", bytes, " bytes of one batch; make its values smaller");
 }
 
 bool EvalFrame::Knows(const ExprNode& node) const {
@@ -179,6 +187,11 @@ Result<Column> EvalFrame::RunKernel(ExprNode& node) {
     if (!function.has(kTakesEncoded)) value = Decode(value);
     rows = std::max(rows, value->length);
   }
+  if (function.has(kCopiesArguments)) {
+    int64_t bytes = 0;
+    for (const Column& value : values) bytes += VariableBytes(*value, rows);
+    ARROW_RETURN_NOT_OK(CheckRoom(bytes));
+  }
   return node.kernel(
       {function.name, node.expr->type(), values, rows, function.has(kLenient), options_.max_bytes});
 }
@@ -218,6 +231,13 @@ Result<Column> EvalFrame::Connect(ExprNode& node) {
   return BoolColumn(std::move(is_or ? decided : without_nulls), valid.FinishValidity());
 }
 
+Result<Column> EvalFrame::Merge(const ExprNode& node, std::span<const RowValues> pieces) const {
+  int64_t bytes = 0;
+  for (const RowValues& piece : pieces) bytes += VariableBytes(*piece.values, std::ssize(piece.rows));
+  ARROW_RETURN_NOT_OK(CheckRoom(bytes));
+  return Assemble(node.expr->type(), rows_, pieces);
+}
+
 Result<Column> EvalFrame::ChooseCase(ExprNode& node) {
   Bits remaining(rows_, true);
   std::vector<RowValues> pieces;
@@ -231,7 +251,7 @@ Result<Column> EvalFrame::ChooseCase(ExprNode& node) {
     remaining -= truth.is_true;
   }
   ARROW_RETURN_NOT_OK(add(*node.args.back(), remaining));
-  return Assemble(node.expr->type(), rows_, pieces);
+  return Merge(node, pieces);
 }
 
 Result<Column> EvalFrame::Coalesce(ExprNode& node) {
@@ -245,7 +265,7 @@ Result<Column> EvalFrame::Coalesce(ExprNode& node) {
                      : Bits::Valid(*piece.values, length).Spread(piece.rows, rows_);
     pieces.push_back(std::move(piece));
   }
-  return Assemble(node.expr->type(), rows_, pieces);
+  return Merge(node, pieces);
 }
 
 }  // namespace croupier

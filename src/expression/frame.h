@@ -24,6 +24,9 @@ class EvalFrame {
   // A value for each row or one for all, perhaps encoded.
   Result<Column> Compute(ExprNode& node);
 
+  // Fails with a capacity error if several rows would take too many bytes.
+  Status CheckRoom(int64_t bytes) const;
+
   // The rows for which all are true.
   Result<Bits> AllTrue(std::span<ExprNode* const> predicates);
 
@@ -47,6 +50,7 @@ class EvalFrame {
 
   Result<Column> RunKernel(ExprNode& node);
   Status ComputeArgumentsLazily(ExprNode& node, std::vector<Column>& values);
+  Result<Column> Merge(const ExprNode& node, std::span<const RowValues> pieces) const;
   Result<Column> Connect(ExprNode& node);
   Result<Column> ChooseCase(ExprNode& node);
   Result<Column> Coalesce(ExprNode& node);

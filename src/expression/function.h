@@ -29,7 +29,8 @@ enum Trait : unsigned {
   kTakesEncoded = 1U << 7,  // the kernel's arguments may be encoded
   kRightFirst = 1U << 8,  // Spark skips the left operand where the right one is null, not the other way round
   kNoBinary = 1U << 9,    // Spark has a form for BINARY, which casting to STRING would not match
-  kInternal = 1U << 10,   // only other functions call it
+  kCopiesArguments = 1U << 10,  // the result holds them all, a constant once for each row
+  kInternal = 1U << 11,         // only other functions call it
 };
 
 // Checks and casts the arguments. A type error is completed with the function's name and the types.

@@ -54,7 +54,7 @@ class Session {
   bool dry_run() const { return dry_run_; }
 
  private:
-  EvalContext context() const { return {job_.settings().time_zone, 0, now_micros_}; }
+  EvalContext context() const { return {job_.settings().time_zone, 0, now_micros_, job_.task_memory()}; }
 
   Job& job_;
   const bool dry_run_;

@@ -298,9 +298,10 @@ Result<ExprPtr> BindRepeat(const Function& function, Args args) {
 }  // namespace
 
 void AddArrays(FunctionCatalog& catalog) {
-  catalog.Add("array", {0, kAnyCount, BindArray}, MakeArray, kSeesNulls | kNeverNull | kAnyType);
+  catalog.Add("array", {0, kAnyCount, BindArray}, MakeArray,
+              kCopiesArguments | kSeesNulls | kNeverNull | kAnyType);
   catalog.Add("array_repeat", {2, 2, BindRepeat}, Repeat, kSeesNulls | kAnyType);
-  catalog.Add("array_concat", {}, Concat, kInternal);
+  catalog.Add("array_concat", {}, Concat, kCopiesArguments | kInternal);
   catalog.Add("flatten", {1, 1, BindItemOf}, Flatten, kMakesNulls | kAnyType);
   catalog.Add("slice", KeepsType({arrow::int32(), arrow::int32()}, false), Slice, kMayFail | kAnyType);
   catalog.Add("array_reverse", KeepsType({}, false), Reverse, kInternal | kAnyType);

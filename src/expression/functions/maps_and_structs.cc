@@ -114,7 +114,7 @@ void AddMapsAndStructs(FunctionCatalog& catalog) {
       [](const KernelCall& call) {
         return MakeStructs(call.type, call.rows, nullptr, {call.args.begin(), call.args.end()});
       },
-      kSeesNulls | kNeverNull | kAnyType);
+      kCopiesArguments | kSeesNulls | kNeverNull | kAnyType);
   catalog.Add("named_struct", {0, kAnyCount, BindNamedStruct}, kAnyType);
   catalog.Add(
       "field", {},

@@ -80,7 +80,11 @@ void AddTrim(FunctionCatalog& catalog, std::string_view names, bool left, bool r
 Fault AppendRepeated(BytesBuilder& out, Text text, int64_t times, const KernelCall& call) {
   if (text.empty() || times <= 0) return Fault::kNone;
   if (out.bytes() + times * std::ssize(text) > call.max_bytes) return Fault::kTooLarge;
-  for (; times > 0; --times) out.Append(text);
+  const size_t size = times * text.size();
+  char* copies = out.Reserve(size);
+  for (size_t done = text.copy(copies, text.size()); done < size; done *= 2)
+    std::memcpy(copies + done, copies, std::min(done, size - done));
+  out.Commit(copies + size);
   return Fault::kNone;
 }
 
@@ -237,13 +241,13 @@ void AddStrings(FunctionCatalog& catalog) {
                   out.Append(LastCharacter(rest));
               }));
 
-  catalog.Add("concat ||", {0, kAnyCount, BindConcat}, Concat);
+  catalog.Add("concat ||", {0, kAnyCount, BindConcat}, Concat, kCopiesArguments);
   catalog.Add(
       "concat_ws", {1, kAnyCount, BindConcatWithSeparator},
       [](const KernelCall& call) {
         return Join(call, call.args.subspan(1), call.args[0], nullptr, Bits::Valid(*call.args[0], call.rows));
       },
-      kSeesNulls);
+      kCopiesArguments | kSeesNulls);
   catalog.Add("array_join", {2, 3, BindArrayJoin}, ArrayJoin);
 }
 

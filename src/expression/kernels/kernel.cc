@@ -81,6 +81,11 @@ Column Retype(const Column& column, const TypePtr& type) {
 
 Result<Column> RetypeKernel(const KernelCall& call) { return Retype(call.args[0], call.type); }
 
+int64_t VariableBytes(const arrow::ArrayData& column, int64_t rows) {
+  if (ShapeOf(*ValueType(column)) <= Shape::kFixed) return 0;
+  return DecodedBytes(column, 0, column.length) * (column.length == 1 ? rows : 1);
+}
+
 Column Broadcast(const Column& column, int64_t rows) {
   return column->length == rows ? column : Gather(column, PoolArray<uint32_t>(rows, 0));
 }

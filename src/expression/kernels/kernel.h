@@ -90,6 +90,9 @@ Result<Column> RetypeKernel(const KernelCall& call);
 // A column of `rows` rows, which is not encoded unless `column` is.
 Column Broadcast(const Column& column, int64_t rows);
 
+// The decoded size of strings or nested values, with a constant counted `rows` times. Other types count as 0.
+int64_t VariableBytes(const arrow::ArrayData& column, int64_t rows);
+
 // How the kernel makers of value_kernel.h and row_kernel.h learn a lambda's types.
 template <typename R, typename... In>
 struct LambdaTypes {};

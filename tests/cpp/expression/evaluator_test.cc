@@ -142,6 +142,26 @@ TEST(ProjectStream, SplitsBatchesThatWouldOutgrowTheTask) {
   EXPECT_THAT(stream(INT32_MAX)->Next().status().message(), HasSubstr("raise --memory"));
 }
 
+TEST(ProjectStream, CountsEachCopyOfALongConstant) {
+  Job job({}, 256 * kMiB);
+  const TaskContext task{.job = job, .memory = 16 * kMiB};
+  const ExprPtr text = StringLiteral(std::string(10'000, 'x'));
+  const Column x = Broadcast(IntLiteral(1)->value(), 2000);
+  for (const ExprPtr& expr : {text, F("concat", {text, X()}), F("struct", {text, X()}),
+                              F("if", {F("isnotnull", {X()}), text, NullLiteral()})}) {
+    const auto first = ProjectStream(StreamOf({{x->length, {x}}}), Make(expr), task)->Next();
+    EXPECT_LE(DecodedBytes(**first), 3 * task.batch_bytes());
+  }
+}
+
+TEST(Evaluator, SelectsInPiecesWithinTheTasksMemory) {
+  const ExprPtr large = F(">", {F("size", {F("sequence", {IntLiteral(1), X()})}), IntLiteral(1000)});
+  const auto evaluator = *Evaluator::Make({large}, {.task_memory = 256 * kKiB});
+  const auto rows = evaluator->Select({6, {Ints("[2000, 900, 2000, 2000, 1, 2000]")}});
+  EXPECT_THAT(std::vector(rows->begin(), rows->end()), ElementsAre(0, 2, 3, 5));
+  EXPECT_TRUE(evaluator->Select({1, {Ints("[1000000]")}}).status().IsCapacityError());
+}
+
 TEST(Calls, TypesThatSparkLacksTakePartAsSparkReadsThem) {
   const Column big = ColumnFromJson(arrow::uint64(), "[18446744073709551615, 1]");
   EXPECT_EQ(Project(F("+", {X(big->type), IntLiteral(1)}), big), "18446744073709551616|2");
