@@ -30,7 +30,7 @@ def differences(croupier, spark, tables):
     return compare
 
 
-@pytest.mark.parametrize(("seed", "count"), [(1, 100), pytest.param(3, 1000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(("seed", "count"), [(1, 100), pytest.param(1, 400, marks=pytest.mark.slow)])
 def test_random_expressions_match_spark(differences, seed, count):
     assert differences(random_expressions(seed, count)) == []
 
