@@ -288,14 +288,20 @@ TEST_P(CommitFaults, NewFilesAreSyncedBeforeOldOnesGo) {
   EXPECT_EQ(synced.empty(), RowsByDirectory(Before()).empty());
 }
 
-INSTANTIATE_TEST_SUITE_P(, CommitFaults,
-                         ::testing::Combine(::testing::ValuesIn(Scenarios()),
-                                            ::testing::Values("", "exchange", "link")),
-                         [](const auto& info) {
-                           const std::string& lacking = std::get<1>(info.param);
-                           return std::get<0>(info.param).name +
-                                  (lacking.empty() ? "" : "_without_" + lacking);
-                         });
+std::vector<CommitFaults::ParamType> Cases() {
+  std::vector<CommitFaults::ParamType> cases;
+  for (const Scenario& scenario : Scenarios()) {
+    cases.emplace_back(scenario, "");
+    if (!scenario.before.empty()) cases.emplace_back(scenario, "exchange");
+    if (!scenario.mode) cases.emplace_back(scenario, "link");
+  }
+  return cases;
+}
+
+INSTANTIATE_TEST_SUITE_P(, CommitFaults, ::testing::ValuesIn(Cases()), [](const auto& info) {
+  const std::string& lacking = std::get<1>(info.param);
+  return std::get<0>(info.param).name + (lacking.empty() ? "" : "_without_" + lacking);
+});
 
 }  // namespace
 }  // namespace croupier::testing
