@@ -73,7 +73,7 @@ class TopRows final : public SteppedStream {
   Batch Contenders(const Batch& batch) const {
     if (last_key_.empty()) return batch;
     const PoolArray<uint64_t> words = OrderPrefixes(batch, keys_[0]);
-    const Batch near =
+    Batch near =
         KeepRows(batch, RowsWhere(batch.num_rows, [&](uint32_t row) { return words[row] <= last_word_; }));
     if (near.num_rows == 0) return near;
     const Column encoded = EncodeKeys(near, keys_);

@@ -48,7 +48,8 @@ int64_t Median(std::span<const RowsAndBytes> sizes, int64_t RowsAndBytes::* meas
 
 // As PackRuns, but some items are runs of their own.
 template <typename End>
-std::vector<End> PackAround(const std::vector<int64_t>& weights, const std::vector<bool>& alone, int64_t target) {
+std::vector<End> PackAround(const std::vector<int64_t>& weights, const std::vector<bool>& alone,
+                            int64_t target) {
   std::vector<End> ends;
   for (size_t first = 0; first < weights.size(); first = ends.back()) {
     size_t end = first + 1;

@@ -22,7 +22,8 @@ TABLES = {
     ),
     "dims": (
         24_000,
-        "nullif(i * 2 // 3 + 5, 11) * (1 + i % 5 // 4 * 1000) AS dk, pick(i, 9, 1000) AS w, 'name-' || i AS name",
+        """nullif(i * 2 // 3 + 5, 11) * (1 + i % 5 // 4 * 1000) AS dk,
+        pick(i, 9, 1000) AS w, 'name-' || i AS name""",
     ),
 }
 

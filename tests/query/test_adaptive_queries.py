@@ -34,6 +34,8 @@ def test_semi_and_anti_joins_with_a_hot_key_on_either_or_both_sides(warehouse, m
         f"SELECT count(*), sum(id) FROM facts {kind} JOIN dims ON hot = dk AND v < w",
         f"SELECT count(*), sum(w) FROM dims {kind} JOIN facts ON hot = dk",
         f"SELECT count(*), sum(a.id) FROM facts a {kind} JOIN facts b ON a.hot = b.hot AND a.id <> b.id",
+        f"""SELECT /*+ BROADCAST(a) */ count(*), sum(a.id)
+            FROM facts a {kind} JOIN facts b ON a.hot = b.hot AND a.id <> b.id""",
     ]:
         warehouse.check(query, MODES[mode])
 
@@ -73,9 +75,11 @@ def test_an_aggregate_that_does_not_reduce_stands_down_and_splits_its_hot_key(wa
 
 
 WINDOWS = [
-    "row_number() OVER (w ORDER BY t, id), lag(s, 3) OVER (w ORDER BY t, id), ntile(7) OVER (w ORDER BY t, id)",
+    """row_number() OVER (w ORDER BY t, id), lag(s, 3) OVER (w ORDER BY t, id),
+       ntile(7) OVER (w ORDER BY t, id)""",
     "rank() OVER (w ORDER BY tag), dense_rank() OVER (w ORDER BY tag), sum(v) OVER (w ORDER BY tag)",
-    "sum(price) OVER (w ORDER BY t DESC), max(s) OVER (w ORDER BY t DESC), cume_dist() OVER (w ORDER BY t DESC)",
+    """sum(price) OVER (w ORDER BY t DESC), max(s) OVER (w ORDER BY t DESC),
+       cume_dist() OVER (w ORDER BY t DESC)""",
     """min(v) OVER (w ORDER BY id ROWS BETWEEN 5 PRECEDING AND 20000 FOLLOWING),
        last_value(s) OVER (w ORDER BY id ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING)""",
     "count(*) OVER (w), sum(v) OVER (w)",

@@ -1,6 +1,7 @@
 #include "operators/join/probe.h"
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "operators/stepped_stream.h"
 
@@ -46,6 +47,7 @@ class Probe final : public SteppedStream {
     if (spec_.conditions.empty()) return Status::OK();
     condition_columns_ = ReferencedColumns(spec_.conditions);
     std::vector<ExprPtr> conditions;
+    conditions.reserve(spec_.conditions.size());
     for (const ExprPtr& condition : spec_.conditions) {
       conditions.push_back(RemapColumns(condition, [&](int column) {
         return static_cast<int>(std::ranges::find(condition_columns_, column) - condition_columns_.begin());
@@ -155,7 +157,8 @@ class Probe final : public SteppedStream {
     int64_t room = task_.batch_bytes();
     while (next_waiting_ < waiting_.size() && count < kBatchRows && room >= 0) {
       const uint32_t row = waiting_[next_waiting_];
-      const std::span<const uint32_t> candidates = table_->RowsOf(ids_[row]);
+      const std::span<const uint32_t> candidates =
+          skips_marked ? UnmarkedRowsOf(ids_[row]) : table_->RowsOf(ids_[row]);
       const size_t end = std::min<size_t>(candidates.size(), round_end_);
       const int64_t width = (*widths_)[row];
       size_t next = next_candidate_;
@@ -170,6 +173,23 @@ class Probe final : public SteppedStream {
     }
     probe_rows_.resize(count);
     build_rows_.resize(count);
+  }
+
+  // May include marked rows. A long list is thinned between probe rows, or a key that is hot on both sides
+  // would take quadratic time even after all its rows have matched.
+  std::span<const uint32_t> UnmarkedRowsOf(uint32_t id) {
+    constexpr size_t kLongList = 256;
+    const std::span<const uint32_t> all = table_->RowsOf(id);
+    if (all.size() < kLongList) return all;
+    const auto [entry, is_new] = unmarked_.try_emplace(id);
+    RowNumbers& rows = entry->second;
+    if (is_new) rows.Append(all.data(), all.size());
+    if (next_candidate_ == 0) {
+      rows.resize(
+          std::remove_if(rows.begin(), rows.end(), [&](uint32_t row) { return table_->IsMarked(row); }) -
+          rows.begin());
+    }
+    return rows;
   }
 
   Batch Pairs(std::span<const int> columns) const {
@@ -211,6 +231,7 @@ class Probe final : public SteppedStream {
   size_t rows_probed_ = 0;
   std::unique_ptr<Evaluator> conditions_;
   std::vector<int> condition_columns_;
+  std::unordered_map<uint32_t, RowNumbers> unmarked_;  // by key
 
   // The batch being probed.
   Batch batch_;

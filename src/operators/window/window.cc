@@ -15,8 +15,8 @@ namespace {
 // Collects the chunks of a partition, in memory up to a limit and then on disk.
 class ChunkCollector {
  public:
-  ChunkCollector(const WindowSpec& spec, int64_t memory, TaskContext& task)
-      : spec_(spec), memory_(memory), file_(std::make_shared<SpillFile>(spec.schema, task)) {}
+  ChunkCollector(const WindowSpec& spec, int64_t memory, std::shared_ptr<SpillFile> file)
+      : spec_(spec), memory_(memory), file_(std::move(file)) {}
 
   bool empty() const { return chunks_.empty(); }
 
@@ -78,7 +78,10 @@ class ChunkEvaluator final : public SteppedStream {
 class SortedWindow final : public SteppedStream {
  public:
   SortedWindow(StreamPtr input, WindowSpecPtr spec, int64_t memory, TaskContext& task)
-      : input_(std::move(input)), spec_(std::move(spec)), task_(task), open_(*spec_, memory, task) {}
+      : input_(std::move(input)),
+        spec_(std::move(spec)),
+        task_(task),
+        open_(*spec_, memory, std::make_shared<SpillFile>(spec_->schema, task)) {}
 
  private:
   Result<StreamPtr> Step() override {
@@ -151,9 +154,10 @@ int64_t RowsPerChunk(int64_t row_bytes, int64_t memory) {
   return std::max<int64_t>(fitting, 1);
 }
 
-Result<std::vector<WindowChunk>> ParkChunks(StreamPtr input, const WindowSpec& spec, int64_t memory,
+Result<std::vector<WindowChunk>> ParkChunks(StreamPtr input, const WindowSpec& spec,
+                                            const std::shared_ptr<SpillFile>& file, int64_t memory,
                                             TaskContext& task) {
-  ChunkCollector chunks(spec, 0, task);
+  ChunkCollector chunks(spec, 0, file);
   ARROW_RETURN_NOT_OK(ForEachBatch(*SortStream(std::move(input), spec.schema, spec.order_by, memory, task),
                                    [&](Batch rows) { return chunks.Add(std::move(rows)); }));
   return chunks.Take();

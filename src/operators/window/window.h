@@ -8,6 +8,7 @@
 #include "columns/batch_stream.h"
 #include "operators/window/chunked_partition.h"
 #include "operators/window/window_spec.h"
+#include "shuffle/spill_file.h"
 
 namespace croupier {
 
@@ -19,8 +20,9 @@ StreamPtr WindowStream(StreamPtr input, WindowSpecPtr spec, int64_t memory, Task
 // The most rows of this average size that a chunk may have.
 int64_t RowsPerChunk(int64_t row_bytes, int64_t memory);
 
-// Sorts some rows of one partition into summarized chunks on disk.
-Result<std::vector<WindowChunk>> ParkChunks(StreamPtr input, const WindowSpec& spec, int64_t memory,
+// Sorts some rows of one partition into summarized chunks in `file`, which they keep alive.
+Result<std::vector<WindowChunk>> ParkChunks(StreamPtr input, const WindowSpec& spec,
+                                            const std::shared_ptr<SpillFile>& file, int64_t memory,
                                             TaskContext& task);
 
 // Puts rows of one partition, which fit a chunk, in window order.

@@ -24,12 +24,14 @@ struct WindowSpec {
 
   std::vector<int> OrderColumns() const {
     std::vector<int> columns;
+    columns.reserve(order_by.size());
     for (const SortKey& key : order_by) columns.push_back(key.column);
     return columns;
   }
 
   std::vector<TypePtr> ArgumentTypes(const Call& call) const {
     std::vector<TypePtr> types;
+    types.reserve(call.arguments.size());
     for (const int column : call.arguments) types.push_back(schema->field(column)->type());
     return types;
   }

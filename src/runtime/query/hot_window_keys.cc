@@ -1,7 +1,7 @@
 #include "runtime/query/hot_window_keys.h"
 
 #include <algorithm>
-#include <numeric>
+#include <atomic>
 
 #include "columns/key_hash.h"
 #include "columns/key_table.h"
@@ -139,10 +139,11 @@ Result<Batch> ReadRange(const Shuffle& shuffle, uint32_t partition, TaskContext&
 // larger one, where the sample was off or many rows tie, is sorted once into chunks on disk.
 Result<std::vector<WindowChunk>> ChunksOfRange(const Exchanged& exchanged, uint32_t partition,
                                                const WindowSpecPtr& spec, bool fits,
+                                               const std::shared_ptr<SpillFile>& file,
                                                const Pipeline& pipeline) {
   TaskContext& task = pipeline.task;
   if (!fits)
-    return ParkChunks(exchanged.shuffle->Read({partition, partition + 1}, task), *spec, pipeline.memory,
+    return ParkChunks(exchanged.shuffle->Read({partition, partition + 1}, task), *spec, file, pipeline.memory,
                       task);
   WindowChunk chunk{.rows = exchanged.sizes[partition].rows};
   if (NeedsSummaries(*spec)) {
@@ -200,11 +201,17 @@ Result<Relation> EvaluateHotKey(const Query& query, const Exchanged& exchanged, 
   const auto sizes = std::span(exchanged.sizes).subspan(hot.first_partition, hot.ranges->num_partitions());
   std::vector<std::vector<WindowChunk>> by_range(sizes.size());
   const auto fits = [&](const RowsAndBytes& size) { return size.rows <= MostChunkRows(query, size); };
-  Relation ranges{{}, {sizes.begin(), sizes.end()}};
-  ranges.open = [&](int64_t range, const Pipeline& pipeline) -> Result<StreamPtr> {
-    if (sizes[range].rows == 0) return StreamOf({});
-    ARROW_ASSIGN_OR_RAISE(by_range[range], ChunksOfRange(exchanged, hot.first_partition + range, spec,
-                                                         fits(sizes[range]), pipeline));
+  // The tasks are few, since each leaves a file open.
+  Relation ranges{{}, std::vector<RowsAndBytes>(query.job.threads())};
+  std::atomic<size_t> next_range = 0;
+  ranges.open = [&](int64_t, const Pipeline& pipeline) -> Result<StreamPtr> {
+    const auto file = std::make_shared<SpillFile>(spec->schema, pipeline.task);
+    for (size_t range = next_range++; range < sizes.size(); range = next_range++) {
+      ARROW_RETURN_NOT_OK(query.job.CheckCancelled());
+      if (sizes[range].rows == 0) continue;
+      ARROW_ASSIGN_OR_RAISE(by_range[range], ChunksOfRange(exchanged, hot.first_partition + range, spec,
+                                                           fits(sizes[range]), file, pipeline));
+    }
     return StreamOf({});
   };
   ARROW_RETURN_NOT_OK(query.Consume("summarize a hot window key", ranges, {}));

@@ -134,6 +134,7 @@ Result<Exchanged> ExchangeAsAsked(const Query& query, Relation rows, const Repar
 
 Result<Relation> Repartition(const Query& query, Relation input, const RepartitionNode& node) {
   std::vector<ColumnId> keys;
+  keys.reserve(node.keys.size());
   for (const OrderKey& key : node.keys) keys.push_back(key.column);
   ARROW_ASSIGN_OR_RAISE(const Exchanged exchanged, ExchangeAsAsked(query, std::move(input), node, keys));
 

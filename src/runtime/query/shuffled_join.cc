@@ -24,6 +24,7 @@ struct KeyLayout {
 
   std::vector<ColumnId> Columns(const JoinSides& join, int side) const {
     std::vector<ColumnId> columns;
+    columns.reserve(keys.size());
     for (const int key : keys) columns.push_back(join.keys(side)[key]);
     return columns;
   }
@@ -126,8 +127,7 @@ Result<KeyLayout> Align(const Query& query, const JoinSides& join, JoinInputs& i
   const int leader = layouts[larger] ? larger : 1 - larger;
   RowsAndBytes total = inputs[kLeft].size();
   total += inputs[kRight].size();
-  const KeyLayout layout =
-      layouts[leader].value_or(AllKeys(join, InternalPartitions(query.capacity(), total)));
+  KeyLayout layout = layouts[leader].value_or(AllKeys(join, InternalPartitions(query.capacity(), total)));
   JoinInput& follower = inputs[1 - leader];
   if (!layouts[leader]) {
     CollectKeys(query, join, leader, inputs[leader], follower.size());
@@ -166,6 +166,7 @@ ReadPlan FollowClustering(const Query& query, const JoinSides& join, JoinInputs&
                  fmt::format("the {} side of a join is already partitioned by {}", SideName(side),
                              ListColumns(rows.columns, join.keys(side))));
     std::vector<int64_t> ends;
+    ends.reserve(reads.split_ends.size());
     for (const uint32_t end : reads.split_ends)
       ends.push_back(SplitOf({rows.clustering->split_ends}, end - 1) + 1);
     rows.MergeSplits(ends);

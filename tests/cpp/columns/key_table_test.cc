@@ -37,7 +37,9 @@ TEST(KeyTable, NumbersAndHashesKeysOfAnyTypeAsTheirOrderGroupsThem) {
       const RowNumbers ids = keys.Insert(batch.Select(columns));
       const PoolArray<uint64_t> hashes = HashKeys(batch.Select(columns));
       for (int64_t row = 0; row < batch.num_rows; ++row) {
-        const auto [id, hash] = known.try_emplace(std::string(ByteValues(*encoded)[row]), known.size(), hashes[row]).first->second;
+        const auto [id, hash] =
+            known.try_emplace(std::string(ByteValues(*encoded)[row]), known.size(), hashes[row])
+                .first->second;
         ASSERT_EQ(ids[row], id);
         ASSERT_EQ(hashes[row], hash);
         ASSERT_EQ(before[row], id < size_before ? id : kNullRow);

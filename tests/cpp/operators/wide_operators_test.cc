@@ -33,7 +33,9 @@ std::vector<Row> RowsOf(BatchStream& stream) {
       Row& row = rows.emplace_back();
       for (const Column& column : batch.columns) {
         const bool wide = column->type->byte_width() == 8;
-        row.push_back(!Validity(*column)[index] ? kNull : wide ? column->GetValues<int64_t>(1)[index] : column->GetValues<int32_t>(1)[index]);
+        row.push_back(!Validity(*column)[index] ? kNull
+                      : wide                    ? column->GetValues<int64_t>(1)[index]
+                                                : column->GetValues<int32_t>(1)[index]);
       }
     }
   }
@@ -52,7 +54,8 @@ struct Input {
     schema = table.schema;
     flat = Flatten(*schema, table.batches);
     for (const Batch& batch : table.batches) {
-      for (int64_t first = 0; first < batch.num_rows; first += 40) batches.push_back(batch.Slice(first, std::min<int64_t>(40, batch.num_rows - first)));
+      for (int64_t first = 0; first < batch.num_rows; first += 40)
+        batches.push_back(batch.Slice(first, std::min<int64_t>(40, batch.num_rows - first)));
     }
   }
 
@@ -85,12 +88,16 @@ std::vector<Row> JoinByLoops(const Input& probe, const Input& build, const JoinS
   std::vector<Row> rows;
   for (int64_t p = 0; p < probe.flat.num_rows; ++p) {
     for (int64_t b = 0; b < build.flat.num_rows; ++b) {
-      if (probe_keys[p] != build_keys[b] || (probe.IsNull(1, p) && !spec.null_safe[0]) || (!spec.conditions.empty() && p >= b)) continue;
+      if (probe_keys[p] != build_keys[b] || (probe.IsNull(1, p) && !spec.null_safe[0]) ||
+          (!spec.conditions.empty() && p >= b))
+        continue;
       probe_matched[p] = build_matched[b] = true;
       if (spec.outputs_pairs) rows.push_back({p, b});
     }
   }
-  const auto is_lone = [](LoneRows lone, bool matched) { return lone == (matched ? LoneRows::kMatched : LoneRows::kUnmatched); };
+  const auto is_lone = [](LoneRows lone, bool matched) {
+    return lone == (matched ? LoneRows::kMatched : LoneRows::kUnmatched);
+  };
   for (int64_t p = 0; p < probe.flat.num_rows; ++p) {
     if (is_lone(spec.probe.lone, probe_matched[p])) rows.push_back({p, kNull});
   }
@@ -107,8 +114,10 @@ TEST_F(WideOperators, EveryJoinAgreesWithNestedLoops) {
     const TypePtr type = RandomType(random, false);
     Random twin = random;
     const Input probe(random, {type}, 1 + seed % 7 * 40);
-    const Input build(seed % 2 == 0 ? twin : random, {type}, seed % 2 == 0 ? probe.flat.num_rows : 1 + seed % 5 * 50);
-    auto spec = std::make_shared<JoinSpec>(JoinSpec{{probe.schema, {1}}, {build.schema, {1}}, {random() % 3 == 0}});
+    const Input build(seed % 2 == 0 ? twin : random, {type},
+                      seed % 2 == 0 ? probe.flat.num_rows : 1 + seed % 5 * 50);
+    auto spec =
+        std::make_shared<JoinSpec>(JoinSpec{{probe.schema, {1}}, {build.schema, {1}}, {random() % 3 == 0}});
     spec->output = {0, 2};
     spec->outputs_pairs = random() % 2 == 0;
     for (JoinSide* side : {&spec->probe, &spec->build}) side->lone = static_cast<LoneRows>(random() % 2);
@@ -116,12 +125,18 @@ TEST_F(WideOperators, EveryJoinAgreesWithNestedLoops) {
       spec->probe.lone = spec->build.lone = LoneRows::kNone;
       (random() % 2 == 0 ? spec->probe : spec->build).lone = static_cast<LoneRows>(1 + random() % 2);
     }
-    if (random() % 2 == 0) spec->conditions = {Must(Call("<", {Expr::ColumnRef(0, arrow::int64()), Expr::ColumnRef(2, arrow::int64())}))};
+    if (random() % 2 == 0)
+      spec->conditions = {
+          Must(Call("<", {Expr::ColumnRef(0, arrow::int64()), Expr::ColumnRef(2, arrow::int64())}))};
 
     const std::vector<Row> expected = JoinByLoops(probe, build, *spec);
     for (const int64_t memory : {kAmpleMemory, kScantMemory}) {
-      const auto sorted = [&](const Input& side) { return SortStream(StreamOf(side.batches), side.schema, {{1}}, kAmpleMemory, task); };
-      ASSERT_EQ(Sorted(RowsOf(*HashJoinStream(StreamOf(probe.batches), StreamOf(build.batches), spec, memory, task))), expected);
+      const auto sorted = [&](const Input& side) {
+        return SortStream(StreamOf(side.batches), side.schema, {{1}}, kAmpleMemory, task);
+      };
+      ASSERT_EQ(Sorted(RowsOf(
+                    *HashJoinStream(StreamOf(probe.batches), StreamOf(build.batches), spec, memory, task))),
+                expected);
       ASSERT_EQ(Sorted(RowsOf(*MergeJoinStream(sorted(probe), sorted(build), spec, memory, task))), expected);
     }
   }
@@ -135,8 +150,10 @@ TEST_F(WideOperators, AggregationPicksTheRightValueOfAnyTypeThroughPartialStepsA
     const TypePtr key_type = RandomType(random, false);
     const TypePtr type = RandomType(random, false);
     const Input input(random, {key_type, type}, 1000);
-    auto spec = std::make_shared<AggregateSpec>(AggregateSpec{{1}, {key_type}, {{{AggregateKind::kMin}, {arrow::int64()}, {0}}}});
-    for (const AggregateKind kind : {AggregateKind::kMin, AggregateKind::kMax, AggregateKind::kFirst, AggregateKind::kLast}) {
+    auto spec = std::make_shared<AggregateSpec>(
+        AggregateSpec{{1}, {key_type}, {{{AggregateKind::kMin}, {arrow::int64()}, {0}}}});
+    for (const AggregateKind kind :
+         {AggregateKind::kMin, AggregateKind::kMax, AggregateKind::kFirst, AggregateKind::kLast}) {
       spec->calls.push_back({{kind, false, kind == AggregateKind::kLast}, {type}, {2}});
     }
 
@@ -145,11 +162,15 @@ TEST_F(WideOperators, AggregationPicksTheRightValueOfAnyTypeThroughPartialStepsA
     std::map<std::string, std::vector<uint32_t>> groups;
     for (uint32_t row = 0; row < keys.size(); ++row) groups[keys[row]].push_back(row);
     for (const int64_t memory : {kAmpleMemory, kScantMemory}) {
-      StreamPtr states = PartialAggregateStream(StreamOf(input.batches), spec, std::make_shared<StandDown>(), memory, task);
+      StreamPtr states =
+          PartialAggregateStream(StreamOf(input.batches), spec, std::make_shared<StandDown>(), memory, task);
       const auto merging = std::make_shared<AggregateSpec>(spec->Merging());
       size_t seen = 0;
-      for (const Batch& batch : Collect(*AggregateStream(std::move(states), merging, AggregateOutput::kResults, memory, task))) {
-        const auto at = [&](int column, int64_t row) { return std::string(ByteValues(*EncodeKeys(batch.Slice(row, 1), std::vector<SortKey>{{column}}))[0]); };
+      for (const Batch& batch :
+           Collect(*AggregateStream(std::move(states), merging, AggregateOutput::kResults, memory, task))) {
+        const auto at = [&](int column, int64_t row) {
+          return std::string(ByteValues(*EncodeKeys(batch.Slice(row, 1), std::vector<SortKey>{{column}}))[0]);
+        };
         for (int64_t row = 0; row < batch.num_rows; ++row, ++seen) {
           std::vector<uint32_t> members = groups.at(at(0, row));
           ASSERT_EQ(Decode(batch.columns[1])->GetValues<int64_t>(1)[row], members[0]);
@@ -157,7 +178,8 @@ TEST_F(WideOperators, AggregationPicksTheRightValueOfAnyTypeThroughPartialStepsA
           const uint32_t any = members[0];
           std::erase_if(members, [&](uint32_t member) { return input.IsNull(2, member); });
           if (members.empty()) members = {any};
-          const auto [least, most] = std::ranges::minmax(members, {}, [&](uint32_t member) { return values[member]; });
+          const auto [least, most] =
+              std::ranges::minmax(members, {}, [&](uint32_t member) { return values[member]; });
           ASSERT_EQ(at(2, row), values[least]);
           ASSERT_EQ(at(3, row), values[most]);
           ASSERT_EQ(at(5, row), values[members.back()]);
@@ -174,7 +196,8 @@ std::vector<Row> WindowByLoops(const Input& input, const WindowFrame& frame) {
   const std::vector<std::string> partitions = input.Keys(1);
   const std::vector<std::string> order = input.Keys(2);
   std::map<std::string, std::vector<int64_t>> members;
-  for (const uint32_t row : SortRows(input.flat, std::vector<SortKey>{{2}})) members[partitions[row]].push_back(row);
+  for (const uint32_t row : SortRows(input.flat, std::vector<SortKey>{{2}}))
+    members[partitions[row]].push_back(row);
   std::vector<Row> rows;
   for (const auto& [key, ids] : members) {
     int64_t rank = 0;
@@ -187,7 +210,8 @@ std::vector<Row> WindowByLoops(const Input& input, const WindowFrame& frame) {
       int64_t sum = kNull;
       for (int64_t other = 0; other < std::ssize(ids); ++other) {
         const int64_t distance = frame.rows || order[ids[other]] != order[ids[at]] ? other - at : 0;
-        if (distance >= frame.start.value_or(INT64_MIN) && distance <= frame.end.value_or(INT64_MAX)) sum = std::max<int64_t>(sum, 0) + ids[other];
+        if (distance >= frame.start.value_or(INT64_MIN) && distance <= frame.end.value_or(INT64_MAX))
+          sum = std::max<int64_t>(sum, 0) + ids[other];
       }
       rows.push_back({ids[at], rank, dense, at >= 7 ? ids[at - 7] : kNull, sum});
     }
@@ -199,7 +223,9 @@ TEST_F(WideOperators, WindowsAgreeWithLoopsHoweverTheirPartitionsAreCut) {
   for (int seed = 0; seed < 150; ++seed) {
     SCOPED_TRACE(seed);
     Random random(seed);
-    const Input input(random, {seed % 2 == 0 ? arrow::boolean() : RandomType(random, false), RandomType(random, false)}, 500);
+    const Input input(
+        random, {seed % 2 == 0 ? arrow::boolean() : RandomType(random, false), RandomType(random, false)},
+        500);
     WindowFrame frame{random() % 3 != 0};
     const auto bound = [&]() -> std::optional<int64_t> {
       if (random() % 3 == 0) return std::nullopt;
@@ -208,7 +234,9 @@ TEST_F(WideOperators, WindowsAgreeWithLoopsHoweverTheirPartitionsAreCut) {
     frame.start = bound();
     frame.end = bound();
     const auto spec = std::make_shared<WindowSpec>(WindowSpec{input.schema, {1}, {{2}}, {}, {0}});
-    spec->calls = {{{WindowKind::kRank}}, {{WindowKind::kDenseRank}}, {{WindowKind::kLag, 7}, {0}},
+    spec->calls = {{{WindowKind::kRank}},
+                   {{WindowKind::kDenseRank}},
+                   {{WindowKind::kLag, 7}, {0}},
                    {{WindowKind::kAggregate, 0, {AggregateKind::kSum}, frame}, {0}}};
     const std::vector<Row> expected = WindowByLoops(input, frame);
     for (const int64_t memory : {kAmpleMemory, kScantMemory}) {
@@ -230,7 +258,9 @@ TEST_F(WideOperators, TopRowsAreTheStartOfAStableSortAndAGroupLimitKeepsThem) {
     for (const int64_t memory : {kAmpleMemory, kScantMemory}) {
       StreamPtr limited = GroupLimitStream(StreamOf(input.batches), {{}, keys, limit}, memory);
       StreamPtr top = TopRowsStream(std::move(limited), input.schema, keys, limit, memory, task);
-      ASSERT_EQ(RowsOf(*MapStream(std::move(top), [](const Batch& batch) { return batch.Select(std::vector{0}); })), expected);
+      ASSERT_EQ(
+          RowsOf(*MapStream(std::move(top), [](const Batch& batch) { return batch.Select(std::vector{0}); })),
+          expected);
     }
   }
 }

@@ -53,7 +53,8 @@ TEST_F(AdaptiveRules, LargeButEvenPartitionsAreNotSkew) {
 TEST(CutPartition, DividesEvenTheRowsOfOneMap) {
   const std::vector<int64_t> rows_by_map = {0, 2, 0, 7, 1};
   std::vector<std::array<int64_t, 4>> pieces;
-  for (const auto [first, end, skip, rows] : CutPartition(rows_by_map, 3)) pieces.push_back({first, end, skip, rows});
+  for (const auto [first, end, skip, rows] : CutPartition(rows_by_map, 3))
+    pieces.push_back({first, end, skip, rows});
   EXPECT_EQ(pieces, (std::vector<std::array<int64_t, 4>>{{1, 4, 0, 4}, {3, 4, 2, 4}, {3, 5, 6, 2}}));
 }
 
