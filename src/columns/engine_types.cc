@@ -68,7 +68,7 @@ TypePtr DefaultSpelling(const TypePtr& type) {
 
 Result<FieldPtr> EngineField(const FieldPtr& declared, int64_t& leaves) {
   ARROW_ASSIGN_OR_RAISE(const TypePtr type, EngineType(declared->type(), 0, leaves));
-  const FieldPtr field = declared->WithType(type);
+  FieldPtr field = declared->WithType(type);
   if (type->Equals(*declared->type()) || DefaultSpelling(type)->Equals(*declared->type())) return field;
   ARROW_ASSIGN_OR_RAISE(
       const BufferPtr spelling,
@@ -137,7 +137,7 @@ SchemaPtr DeclaredSchema(const arrow::Schema& schema) {
 }
 
 Result<int> FindColumn(const arrow::Schema& schema, std::string_view name) {
-  std::vector<int> matches = schema.GetAllFieldIndices(std::string(name));
+  std::vector<int> matches = schema.GetAllFieldIndices(name);
   if (matches.empty()) {
     const std::string folded = FoldCase(name);
     for (int i = 0; i < schema.num_fields(); ++i) {

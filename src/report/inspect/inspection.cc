@@ -63,6 +63,7 @@ Result<PartitionsHealth> InspectPartitions(const Job& job, const Table& table) {
     load = {names[file.partition], load.files + 1, load.rows + file.rows, load.bytes + file.entry.size};
   }
   std::vector<int64_t> rows;
+  rows.reserve(loads.size());
   for (auto& [name, load] : loads) rows.push_back(health.directories.emplace_back(std::move(load)).rows);
   std::ranges::stable_sort(health.directories, std::greater(), &DirectoryLoad::rows);
   health.rows = SpreadOf(std::move(rows));

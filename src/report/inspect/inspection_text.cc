@@ -96,6 +96,7 @@ std::string FormatLoads(const std::vector<int64_t>& loads, int64_t total_rows) {
   }
   const Spread spread = SpreadOf(loads);
   std::vector<Row> rows;
+  rows.reserve(shown.size());
   for (const size_t id : shown) {
     rows.push_back({std::to_string(id), FormatCount(loads[id]), Percent(loads[id], total_rows),
                     Bar(loads[id], spread.max)});
@@ -108,6 +109,7 @@ std::string FormatLoads(const std::vector<int64_t>& loads, int64_t total_rows) {
 
 std::string FormatKeyHealth(const KeyHealth& key, int64_t total_rows) {
   std::vector<Row> rows;
+  rows.reserve(key.hottest.size());
   for (const KeyShare& hot : key.hottest) {
     rows.push_back({Brief(FormatKey(hot)), FormatCount(hot.rows), Percent(hot.rows, total_rows),
                     Bar(hot.rows, key.hottest[0].rows)});

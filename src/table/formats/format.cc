@@ -89,7 +89,7 @@ std::string FileExtension(Format format, Codec::type codec) {
 }
 
 Result<std::unique_ptr<OutputFormat>> OutputFormat::Make(Job& job, const SchemaPtr& schema,
-                                                         OutputFormatOptions options) {
+                                                         const OutputFormatOptions& options) {
   switch (options.format) {
     case Format::kParquet:
       return MakeParquetFormat(job, schema, options);

@@ -67,14 +67,16 @@ class FileWriter {
 class OutputFormat {
  public:
   // Fails, naming the column, if the format cannot hold a type without altering values.
-  static Result<std::unique_ptr<OutputFormat>> Make(Job& job, const SchemaPtr& schema, OutputFormatOptions options);
+  static Result<std::unique_ptr<OutputFormat>> Make(Job& job, const SchemaPtr& schema,
+                                                    const OutputFormatOptions& options);
   virtual ~OutputFormat() = default;
 
   // As Spark ends its names: ".snappy.parquet", ".csv.gz".
   virtual std::string extension() const = 0;
   virtual int64_t empty_file_bytes() const = 0;
   virtual Result<std::unique_ptr<PieceEncoder>> NewEncoder() const = 0;
-  virtual Result<std::unique_ptr<FileWriter>> OpenFile(std::shared_ptr<arrow::io::OutputStream> out) const = 0;
+  virtual Result<std::unique_ptr<FileWriter>> OpenFile(
+      std::shared_ptr<arrow::io::OutputStream> out) const = 0;
 };
 
 }  // namespace croupier

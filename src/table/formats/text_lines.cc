@@ -207,6 +207,7 @@ struct JsonMembers {
 
 std::vector<Column> ChildrenOf(const arrow::ArrayData& column) {
   std::vector<Column> children;
+  children.reserve(column.child_data.size());
   for (const Column& child : column.child_data)
     children.push_back(child->Slice(column.offset, column.length));
   return children;

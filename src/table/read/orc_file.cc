@@ -38,11 +38,11 @@ std::string_view ProtoField(std::string_view message, uint64_t number) {
   };
   while (!message.empty()) {
     const uint64_t tag = take_varint();
-    const char* const begin = message.data();
+    const std::string_view rest = message;
     const uint64_t value = take_varint();
     const bool has_length = (tag & 7) == 2;
     if (tag >> 3 == number)
-      return has_length ? message.substr(0, value) : std::string_view(begin, message.data());
+      return has_length ? message.substr(0, value) : rest.substr(0, rest.size() - message.size());
     if (has_length) message.remove_prefix(std::min<uint64_t>(value, message.size()));
   }
   return {};

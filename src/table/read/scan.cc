@@ -13,6 +13,8 @@ namespace {
 
 // Batches under this are joined with their neighbours; others are not worth the copy.
 constexpr int64_t kSmallBatchRows = kBatchRows / 8;
+// Few enough that the rows are still in the cache when they are joined.
+constexpr int64_t kJoinedBatchRows = kBatchRows / 4;
 
 Column RepeatValue(const Column& values, int64_t row, int64_t length) {
   if (values->type->id() == arrow::Type::NA || !Validity(*values)[row])
@@ -119,7 +121,7 @@ class CoalescingStream final : public BatchStream {
   CoalescingStream(StreamPtr input, int64_t batch_bytes)
       : input_(std::move(input)),
         small_bytes_(batch_bytes / 8),
-        coalescer_(kBatchRows - kSmallBatchRows, batch_bytes / 2) {}
+        coalescer_(kJoinedBatchRows, batch_bytes / 2) {}
 
   Result<std::optional<Batch>> Next() override {
     if (large_) return std::exchange(large_, std::nullopt);

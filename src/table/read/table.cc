@@ -152,6 +152,7 @@ Result<std::shared_ptr<const Table>> Table::OpenFiles(Job& job, const std::share
                                                       const std::vector<FileEntry>& entries,
                                                       const ReadOptions& options) {
   std::vector<TableFile> files;
+  files.reserve(entries.size());
   for (const FileEntry& entry : entries) files.push_back({storage, entry});
   ARROW_RETURN_NOT_OK(AssignFormats(job, files, options));
   return Survey(job, std::move(files), {}, options);

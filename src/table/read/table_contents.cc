@@ -53,6 +53,7 @@ class Collector {
     }
     std::ranges::sort(variants_, {}, &Variant::first_file);
     std::vector<FileSchema> schemas;
+    schemas.reserve(variants_.size());
     for (const Variant& variant : variants_) {
       schemas.push_back(
           {AsWanted(*variant.columns->schema, partitions.fields), table_.files[variant.first_file].name()});

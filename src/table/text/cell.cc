@@ -7,8 +7,8 @@
 namespace croupier {
 
 std::optional<bool> BooleanOf(std::string_view text) {
-  if (text.size() == 4 && strncasecmp(text.data(), "true", 4) == 0) return true;
-  if (text.size() == 5 && strncasecmp(text.data(), "false", 5) == 0) return false;
+  if (text.size() == 4 && strncasecmp(text.data(), "true", text.size()) == 0) return true;
+  if (text.size() == 5 && strncasecmp(text.data(), "false", text.size()) == 0) return false;
   return std::nullopt;
 }
 

@@ -75,6 +75,7 @@ class CsvConverter final : public RowConverter {
 
   std::vector<Column> Finish() override {
     std::vector<Column> columns;
+    columns.reserve(parsers_.size());
     for (const auto& [column, parser] : parsers_) columns.push_back(parser->Finish());
     return columns;
   }

@@ -103,10 +103,7 @@ void ReadDay(Reader& reader, DateText& date) {
   Reader usual = reader;
   if (int century = 0, rest[3] = {}; usual.TwoDigits(century) && usual.ThreePairs('-', rest)) {
     reader = usual;
-    const std::optional<int32_t> day = DayOf(century * 100 + rest[0], rest[1], rest[2]);
-    if (!day) return;
-    date.day_first = *day;
-    date.month_first = *day;
+    date.day_first = date.month_first = DayOf(century * 100 + rest[0], rest[1], rest[2]);
     return;
   }
   const int sign = reader.Take('-') ? -1 : reader.Take('+') ? 1 : 0;

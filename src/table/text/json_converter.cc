@@ -115,6 +115,7 @@ class StructBuilder final : public Builder {
   Column Finish() override {
     const int64_t rows = length();
     std::vector<Column> children;
+    children.reserve(members_.size());
     for (const BuilderPtr& member : members_) children.push_back(member->Finish());
     return MakeColumn(type_, rows, {validity_.FinishValidity()}, std::move(children));
   }

@@ -79,7 +79,7 @@ std::optional<Float> ToFloating(const NumberText& number) {
     const std::string_view last = !number.exponent.empty() ? number.exponent
                                   : number.mark != 0       ? number.fraction
                                                            : number.whole;
-    std::string_view text(number.whole.data(), last.data() + last.size());
+    std::string_view text(number.whole.begin(), last.end());
     std::string pointed;
     if (number.mark == ',') text = pointed.assign(text).replace(number.whole.size(), 1, ".");
     if (std::from_chars(text.data(), text.data() + text.size(), value).ec != std::errc()) return std::nullopt;
@@ -115,7 +115,8 @@ std::optional<Int128> ToUnscaled(const NumberText& number, int precision, int sc
   Int128 value = 0;
   int digits = 0;
   const auto append = [&](int digit) {
-    if ((digits > 0 || digit > 0) && ++digits > precision) return false;
+    if (digits > 0 || digit > 0) ++digits;
+    if (digits > precision) return false;
     value = value * 10 + digit;
     return true;
   };
@@ -136,7 +137,7 @@ std::string WithoutGroupMarks(std::string_view text, char decimal_mark) {
   if (at != end && (*at == '-' || *at == '+')) ++at;
   const std::string_view first = TakeDigits(at, end);
   if (first.empty() || first.size() > 3 || first[0] == '0') return std::string(text);
-  std::string plain(text.data(), at);
+  std::string plain(text.begin(), at);
   const std::string_view marks[] = {decimal_mark == '.' ? "," : ".", " ", "'", "\u00a0", "\u202f"};
   while (true) {
     const auto* const mark =

@@ -30,7 +30,7 @@ inline bool ReadShortDigits(const char* text, size_t size, uint64_t& value) {
   uint64_t high = 0;
   const size_t high_size = text.size() - 8;
   const bool valid =
-      ReadShortDigits(text.data(), high_size, high) && ReadShortDigits(text.data() + high_size, 8, value);
+      ReadShortDigits(&text[0], high_size, high) && ReadShortDigits(&text[high_size], 8, value);
   value += high * 100'000'000;
   return valid;
 }

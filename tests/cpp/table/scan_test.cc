@@ -73,7 +73,7 @@ class ScanTest : public ::testing::Test {
 };
 
 TEST_F(ScanTest, RangesSetsAndNullTestsSkipRowGroups) {
-  const TypePtr type = arrow::int64();
+  const TypePtr& type = arrow::int64();
   Save("a.parquet", type, "[1, 2, 3, null, 5, 9, null, null]");
   EXPECT_THAT(Passing({.min = Values(type, "[3]")}), ElementsAre("3", "null", "5", "9"));
   EXPECT_THAT(Passing({.min = Values(type, "[3]"), .min_inclusive = false}), ElementsAre("5", "9"));
@@ -85,7 +85,7 @@ TEST_F(ScanTest, RangesSetsAndNullTestsSkipRowGroups) {
 }
 
 TEST_F(ScanTest, NaNIsGreatestThoughStatisticsLeaveItOut) {
-  const TypePtr type = arrow::float64();
+  const TypePtr& type = arrow::float64();
   Save("a.parquet", type, "[1, NaN, -0.0, -0.0, 5, 6]");
   EXPECT_THAT(Passing({.min = Values(type, "[100]")}), ::testing::Contains("NaN"));
   EXPECT_THAT(Passing({.one_of = Values(type, "[NaN]")}), ::testing::Contains("NaN"));
@@ -165,6 +165,7 @@ TEST(BucketIdOf, TakesTheLastNumberBetweenAnUnderscoreAndADot) {
 
 std::vector<int64_t> SplitRows(int64_t files, const FileSegment& segment, int threads, int64_t max_bytes) {
   std::vector<FileShare> shares;
+  shares.reserve(files);
   for (int64_t file = 0; file < files; ++file) shares.push_back({file, {segment}, true});
   std::vector<int64_t> rows;
   int64_t position = 0;
