@@ -81,7 +81,9 @@ class MergedRuns final : public BatchStream {
       }
       ARROW_RETURN_NOT_OK(Refill());
       if (heads_.empty()) return std::nullopt;
-      round_ = SortBatches(TakeRound(), keys_, batch_bytes_);
+      std::vector<Batch> taken = TakeRound();
+      round_ =
+          taken.size() == 1 ? StreamOf(std::move(taken)) : SortBatches(std::move(taken), keys_, batch_bytes_);
     }
   }
 
@@ -89,6 +91,8 @@ class MergedRuns final : public BatchStream {
   struct Head {
     StreamPtr run;
     Batch rows;
+    std::string first_key;
+    std::string last_key;
     bool exhausted = false;
     int64_t refill_below = 1;
   };
@@ -103,6 +107,8 @@ class MergedRuns final : public BatchStream {
       head.refill_below = next->num_rows / 2 + 1;
       head.rows =
           head.rows.num_rows == 0 ? std::move(*next) : Concatenate(std::vector{head.rows, std::move(*next)});
+      head.first_key = KeyAt(head.rows, 0);
+      head.last_key = KeyAt(head.rows, head.rows.num_rows - 1);
     }
     std::erase_if(heads_, [](const Head& head) { return head.rows.num_rows == 0; });
     return Status::OK();
@@ -116,27 +122,27 @@ class MergedRuns final : public BatchStream {
   }
 
   std::vector<Batch> TakeRound() {
-    std::vector<std::string> last_keys;
-    last_keys.reserve(heads_.size());
-    for (const Head& head : heads_) last_keys.push_back(KeyAt(head.rows, head.rows.num_rows - 1));
-    const auto bound = std::ranges::min_element(last_keys);
+    const Head& bound = *std::ranges::min_element(heads_, {}, &Head::last_key);
     std::vector<Batch> taken;
-    for (int64_t index = 0; index < std::ssize(heads_); ++index) {
-      Batch& rows = heads_[index].rows;
+    for (Head& head : heads_) {
       // The bounding run may hold more of its last key, and those rows come before any of later runs.
-      const bool with_equal = index <= bound - last_keys.begin();
-      int64_t count = 0;
+      const auto is_due = [&](const std::string& key) {
+        return key < bound.last_key || (&head <= &bound && key == bound.last_key);
+      };
+      if (!is_due(head.first_key)) continue;
+      Batch& rows = head.rows;
+      int64_t count = is_due(head.last_key) ? rows.num_rows : 1;
       for (int64_t end = rows.num_rows; count < end;) {
         const int64_t middle = (count + end) / 2;
-        const int order = KeyAt(rows, middle).compare(*bound);
-        if (order < 0 || (order == 0 && with_equal)) {
+        if (is_due(KeyAt(rows, middle))) {
           count = middle + 1;
         } else {
           end = middle;
         }
       }
-      if (count > 0) taken.push_back(rows.Slice(0, count));
+      taken.push_back(rows.Slice(0, count));
       rows = count < rows.num_rows ? rows.Slice(count, rows.num_rows - count) : Batch{};
+      if (rows.num_rows > 0) head.first_key = KeyAt(rows, 0);
     }
     return taken;
   }
