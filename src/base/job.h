@@ -55,7 +55,9 @@ class Job {
 
   // Tells the user something that is not an error. Each distinct text is passed on once.
   void Notice(const std::string& text);
-  void set_notice_handler(std::function<void(const std::string&)> handler) { on_notice_ = std::move(handler); }
+  void set_notice_handler(std::function<void(const std::string&)> handler) {
+    on_notice_ = std::move(handler);
+  }
 
  private:
   Settings settings_;

@@ -84,7 +84,8 @@ inline const uint8_t* FixedValues(const arrow::ArrayData& column) {
 }
 
 // `buffers` begins with the validity bitmap, which is null if there are no nulls.
-Column MakeColumn(TypePtr type, int64_t length, std::vector<BufferPtr> buffers, std::vector<Column> children = {});
+Column MakeColumn(TypePtr type, int64_t length, std::vector<BufferPtr> buffers,
+                  std::vector<Column> children = {});
 Column MakeEncodedColumn(Column dictionary, int64_t length, BufferPtr validity, BufferPtr codes);
 Column MakeNullColumn(const TypePtr& type, int64_t length);
 

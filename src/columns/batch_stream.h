@@ -57,7 +57,9 @@ class SplitSource {
   virtual Result<StreamPtr> Open(int64_t split, TaskContext& task) const = 0;
 
   // The same rows with only these columns, if reading them a second time is cheap; otherwise null.
-  virtual std::shared_ptr<const SplitSource> Reread(std::span<const int> /*columns*/) const { return nullptr; }
+  virtual std::shared_ptr<const SplitSource> Reread(std::span<const int> /*columns*/) const {
+    return nullptr;
+  }
 
   RowsAndBytes total_size() const;
 };

@@ -24,8 +24,8 @@ namespace croupier {
 class ParquetFooter {
  public:
   // `like` may be another file's footer; if the schemas are equal, its conversion is shared, not repeated.
-  static Result<std::shared_ptr<const ParquetFooter>> Read(const std::shared_ptr<arrow::io::RandomAccessFile>& file,
-                                                           const ParquetFooter* like = nullptr);
+  static Result<std::shared_ptr<const ParquetFooter>> Read(
+      const std::shared_ptr<arrow::io::RandomAccessFile>& file, const ParquetFooter* like = nullptr);
 
   // Engine types. Its metadata is the footer's key-value metadata. INT96 is a UTC timestamp in microseconds,
   // or in nanoseconds if this file has such digits, and its field is marked (IsInt96) to be written so again.
@@ -55,8 +55,9 @@ struct RowGroupRange {
 
 // Streams the top-level `columns`, in that order, within task.source_memory(). `columns` may be empty.
 // Starting inside a row group skips the pages before that row without decompressing them.
-StreamPtr ReadRowGroup(std::shared_ptr<arrow::io::RandomAccessFile> file, std::shared_ptr<const ParquetFooter> footer,
-                       const RowGroupRange& range, std::vector<int> columns, TaskContext& task);
+StreamPtr ReadRowGroup(std::shared_ptr<arrow::io::RandomAccessFile> file,
+                       std::shared_ptr<const ParquetFooter> footer, const RowGroupRange& range,
+                       std::vector<int> columns, TaskContext& task);
 
 // Whether the field's timestamps were INT96 in the input.
 bool IsInt96(const arrow::Field& field);

@@ -67,7 +67,8 @@ class ParquetOutput {
   virtual int64_t empty_file_bytes() const = 0;
 
   virtual Result<std::unique_ptr<RowGroupEncoder>> NewEncoder() const = 0;
-  virtual Result<std::unique_ptr<ParquetFileWriter>> OpenFile(std::shared_ptr<arrow::io::OutputStream> out) const = 0;
+  virtual Result<std::unique_ptr<ParquetFileWriter>> OpenFile(
+      std::shared_ptr<arrow::io::OutputStream> out) const = 0;
 
   // Whether a row group's chunks are valid in this output as they are: same columns, types and codec.
   virtual bool CanCopy(const ParquetFooter& footer, int row_group) const = 0;
