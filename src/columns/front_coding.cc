@@ -48,16 +48,20 @@ void FrontEncode(const ByteValues& values, int64_t count, FrontCoded& out) {
   uint32_t* __restrict suffix_lengths = out.suffix_lengths.data();
   char* to = out.suffixes.data();
   const char* end = values.chars + values.offsets[count];
-  std::string_view previous(values.chars + values.offsets[0], 0);
+  const char* previous = values.chars + values.offsets[0];
+  size_t previous_size = 0;
   for (int64_t row = 0; row < count; ++row) {
-    const std::string_view value = values[row];
-    size_t same = end - value.data() >= 32 ? CommonPrefixOf32(previous.data(), value.data()) : 32;
-    same = same < 32 ? std::min({same, previous.size(), value.size()}) : CommonPrefix(previous, value);
+    const char* value = values.chars + values.offsets[row];
+    const size_t size = values.offsets[row + 1] - values.offsets[row];
+    size_t same = end - value >= 32 ? CommonPrefixOf32(previous, value) : 32;
+    same = same < 32 ? std::min({same, previous_size, size})
+                     : CommonPrefix({previous, previous_size}, {value, size});
     prefix_lengths[row] = static_cast<uint32_t>(same);
-    suffix_lengths[row] = static_cast<uint32_t>(value.size() - same);
-    CopyWithSlack(to, value.data() + same, value.size() - same, end);
-    to += value.size() - same;
+    suffix_lengths[row] = static_cast<uint32_t>(size - same);
+    CopyWithSlack(to, value + same, size - same, end);
+    to += size - same;
     previous = value;
+    previous_size = size;
   }
   out.suffixes.resize(to - out.suffixes.data());
 }

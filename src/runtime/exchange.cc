@@ -88,7 +88,7 @@ Column PoolSamples(std::vector<Sampler::Sample>& samples) {
 
 Result<std::shared_ptr<const Shuffle>> RunShuffle(Job& job, std::string name, const SourcePtr& source,
                                                   PartitionerPtr partitioner) {
-  const auto shuffle =
+  auto shuffle =
       std::make_shared<Shuffle>(job, source->schema(), std::move(partitioner), source->num_splits());
   std::vector<int64_t> first_rows(source->num_splits(), 0);
   for (int64_t split = 1; split < source->num_splits(); ++split) {

@@ -297,6 +297,7 @@ class LayoutWriter {
       return AddSortedSlots(destination, slots, 0, bytes.size(), piece_bytes);
     if (destination.number_files_as_partitions) {
       std::vector<RowRun> runs;
+      runs.reserve(slots.sizes.size());
       for (const auto& [slot, size] : slots.sizes)
         runs.push_back(ShuffleRun(slots.shuffle, {slot, slot + 1}, size, false));
       stage_.AddDestination(

@@ -6,7 +6,6 @@
 #include "plan/write_plan.h"
 #include "runtime/layout_writer.h"
 #include "table/read/listing.h"
-#include "table/write/directory_name.h"
 
 namespace croupier {
 namespace {
@@ -25,16 +24,17 @@ Result<bool> KeepsOldFiles(Job& job, const WriteRequest& request) {
                              [](const FileEntry& child) { return !IsHiddenName(LastName(child.path)); });
 }
 
-// A table without rows still needs a file for its schema. In a partitioned table it goes in the directory
-// for nulls, where later writes can leave it.
-Status WriteSchemaFile(const WritePlan& plan, OutputFiles& output) {
-  Batch nulls{1, {}};
-  for (const int column : plan.directory_columns)
-    nulls.columns.push_back(MakeNullColumn(plan.schema->field(column)->type(), 1));
-  ARROW_ASSIGN_OR_RAISE(const auto directories,
-                        DirectoryNames(output.job(), plan.layout.partition_by, nulls));
+// A table without rows still needs a file for its schema. With no directories to name them, the partition
+// columns go in the file too; the commit of the first rows removes it.
+Result<std::vector<WrittenFile>> WriteSchemaFile(Job& job, const WritePlan& plan, const Location& staging) {
+  arrow::FieldVector fields = plan.file_schema->fields();
+  for (const int column : plan.directory_columns) fields.push_back(plan.schema->field(column));
+  ARROW_ASSIGN_OR_RAISE(auto format,
+                        OutputFormat::Make(job, arrow::schema(std::move(fields)), plan.format_options));
+  OutputFiles output(job, staging, std::move(format));
   const auto bucket = plan.bucket_keys.empty() ? std::nullopt : std::optional<uint32_t>(0);
-  return FileSequence(output, {.directory = directories[0], .bucket = bucket}, 1).WriteEmptyFile();
+  ARROW_RETURN_NOT_OK(FileSequence(output, {.bucket = bucket}, 1).WriteEmptyFile());
+  return output.TakeFiles();
 }
 
 }  // namespace
@@ -55,8 +55,9 @@ Result<std::vector<WrittenFile>> WriteTable(Job& job, const SourcePtr& source, c
   std::vector<WrittenFile> files = output.TakeFiles();
   if (files.empty()) {
     ARROW_ASSIGN_OR_RAISE(const bool keeps_old_files, KeepsOldFiles(job, request));
-    if (!keeps_old_files) ARROW_RETURN_NOT_OK(WriteSchemaFile(plan, output));
-    files = output.TakeFiles();
+    if (!keeps_old_files) {
+      ARROW_ASSIGN_OR_RAISE(files, WriteSchemaFile(job, plan, commit->staging()));
+    }
   }
   ARROW_RETURN_NOT_OK(job.CheckCancelled());
   ARROW_RETURN_NOT_OK(commit->Publish(files));

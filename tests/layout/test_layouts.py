@@ -197,6 +197,7 @@ def test_more_directories_than_the_shuffle_has_groups(croupier, tmp_path):
 def test_no_rows_give_a_readable_table(croupier, table, tmp_path, layout):
     pq.write_table(table.slice(0, 0), tmp_path / "in.parquet")
     croupier("repartition", tmp_path / "in.parquet", "-o", tmp_path / "out", *layout)
-    written = read_in_name_order(tmp_path / "out")
-    assert len(written) == 0
-    assert written.schema == (table.drop_columns("day") if "day" in layout else table).schema
+    assert pq.read_table(tmp_path / "out").select(table.column_names).equals(table.slice(0, 0))
+    pq.write_table(table.slice(0, 50), tmp_path / "in.parquet")
+    croupier("repartition", tmp_path / "in.parquet", "-o", tmp_path / "out", "--mode", "append", *layout)
+    assert sorted(pq.read_table(tmp_path / "out")["id"].to_pylist()) == list(range(50))

@@ -217,7 +217,8 @@ double Estimator::Selectivity(std::span<const ExprPtr> predicates) const {
     }
     const double cut = std::clamp((*bound - range->first) / (range->second - range->first), 0.0, 1.0);
     auto& [low, high] = kept.try_emplace(predicate->args()[0]->column(), 0, 1).first->second;
-    (is_upper ? high : low) = is_upper ? std::min(high, cut) : std::max(low, cut);
+    if (is_upper) high = std::min(high, cut);
+    if (!is_upper) low = std::max(low, cut);
   }
   for (const auto& [column, ends] : kept) {
     share *= std::max(ends.second - ends.first, 1 / facts_.at(column).distinct.value_or(1000));

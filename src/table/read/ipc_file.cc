@@ -41,7 +41,8 @@ class IpcInput {
     options.memory_pool = EnginePool();
     options.use_threads = false;
     options.max_recursion_depth = 2 * kMaxNestingDepth;
-    (in_place ? input->picked_ : options.included_fields) = columns;
+    std::vector<int>& picked = in_place ? input->picked_ : options.included_fields;
+    picked = columns;
     constexpr std::string_view kMagic = "ARROW1";
     ARROW_ASSIGN_OR_RAISE(const BufferPtr head,
                           bytes->ReadAt(0, std::min<int64_t>(file.entry.size, kMagic.size())));
