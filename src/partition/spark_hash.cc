@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "base/pool_array.h"
+#include "columns/calendar.h"
 #include "columns/gather.h"
 #include "partition/murmur3.h"
 
@@ -30,8 +31,6 @@ const arrow::DataType* FindUnhashable(const arrow::DataType& type) {
       return nullptr;
   }
 }
-
-int64_t FloorDiv(int64_t value, int64_t divisor) { return value / divisor - (value % divisor < 0 ? 1 : 0); }
 
 // Rescales a count of `unit` to a count of 10^-digits seconds.
 int64_t ToDigits(int64_t value, arrow::TimeUnit::type unit, int digits) {
