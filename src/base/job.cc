@@ -4,7 +4,9 @@
 #include <chrono>
 #include <thread>
 
+#include "base/host.h"
 #include "base/machine.h"
+#include "base/metrics.h"
 
 namespace croupier {
 namespace {
@@ -36,10 +38,23 @@ Job::Job(Settings settings, int64_t engine_memory, IoHook io_hook)
       task_memory_(std::min(MemoryForTasks(engine_memory, threads_) / threads_, kMostTaskMemory)),
       shared_memory_(engine_memory - threads_ * task_memory_),
       io_hook_(std::move(io_hook)),
-      start_seconds_(SteadySeconds()) {}
+      start_seconds_(SteadySeconds()),
+      metrics_(std::make_unique<Metrics>()) {}
+
+Job::Job(Settings settings, int64_t task_memory, int64_t shared_memory, Host& host)
+    : settings_(std::move(settings)),
+      threads_(1),
+      task_memory_(task_memory),
+      shared_memory_(shared_memory),
+      host_(&host),
+      start_seconds_(SteadySeconds()),
+      metrics_(std::make_unique<Metrics>()) {}
+
+Job::~Job() = default;
 
 Status Job::CheckCancelled() const {
-  return cancelled_ || stage_failed_ ? Status::Cancelled("cancelled") : Status::OK();
+  if (cancelled_ || stage_failed_) return Status::Cancelled("cancelled");
+  return host_ ? host_->CheckCancelled() : Status::OK();
 }
 
 Status Job::ParallelFor(int64_t count, const std::function<Status(int64_t)>& work) {

@@ -8,15 +8,20 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/memory_budget.h"
-#include "base/metrics.h"
 #include "base/settings.h"
 #include "base/status.h"
+#include "base/task_metrics.h"
 
 namespace croupier {
+
+class Host;
+class Metrics;
 
 // Called before every file operation, from any thread; a failure becomes that operation's result.
 using IoHook = std::function<Status(std::string_view operation, std::string_view path)>;
@@ -27,9 +32,15 @@ class Job {
   // `engine_memory` is for the engine's own allocations; the caller has taken off what the process needs.
   // Threads are fewer than the settings ask for if memory is too small for them.
   Job(Settings settings, int64_t engine_memory, IoHook io_hook = {});
+  // For one task on a thread of the host, which it borrows.
+  Job(Settings settings, int64_t task_memory, int64_t shared_memory, Host& host);
+  ~Job();
 
   const Settings& settings() const { return settings_; }
   Settings& mutable_settings() { return settings_; }
+
+  // Null unless the job has one.
+  Host* host() const { return host_; }
 
   int threads() const { return threads_; }
   int64_t task_memory() const { return task_memory_; }
@@ -37,6 +48,8 @@ class Job {
 
   // Safe to call from a signal handler.
   void Cancel() { cancelled_ = true; }
+  // Lets a session go on once the cancelled work has ended.
+  void Resume() { cancelled_ = false; }
   // Fails once the job is cancelled or another task of the running stage has failed. Loops that can run
   // long without giving a batch to their sink must poll it.
   Status CheckCancelled() const;
@@ -49,7 +62,7 @@ class Job {
     return io_hook_ ? io_hook_(operation, path) : Status::OK();
   }
 
-  Metrics& metrics() { return metrics_; }
+  Metrics& metrics() { return *metrics_; }
   Progress& progress() { return progress_; }
   double elapsed_seconds() const;
 
@@ -65,10 +78,11 @@ class Job {
   const int64_t task_memory_;
   MemoryBudget shared_memory_;
   const IoHook io_hook_;
+  Host* const host_ = nullptr;
   const double start_seconds_;
   std::atomic<bool> cancelled_ = false;
   std::atomic<bool> stage_failed_ = false;
-  Metrics metrics_;
+  const std::unique_ptr<Metrics> metrics_;
   Progress progress_;
   std::mutex notice_mutex_;
   std::vector<std::string> notices_;

@@ -1,24 +1,14 @@
 // What a job did: its stages, their tasks, and each adaptive decision with its reason.
 #pragma once
 
-#include <atomic>
 #include <cstdint>
-#include <functional>
 #include <mutex>
 #include <string>
 #include <vector>
 
-namespace croupier {
+#include "base/task_metrics.h"
 
-struct TaskMetrics {
-  double start_seconds = 0;  // since the job began
-  double seconds = 0;
-  int64_t rows = 0;  // given to the task's sink
-  int64_t input_bytes = 0;
-  int64_t shuffle_read_bytes = 0;
-  int64_t shuffle_write_bytes = 0;
-  int64_t spill_bytes = 0;  // on disk
-};
+namespace croupier {
 
 struct StageMetrics {
   int id = 0;
@@ -57,15 +47,6 @@ class Metrics {
   mutable std::mutex mutex_;
   std::vector<StageMetrics> stages_;
   std::vector<Decision> decisions_;
-};
-
-// The running stage's advance, for a progress bar to poll.
-struct Progress {
-  std::atomic<int> stage = 0;
-  std::atomic<int64_t> tasks = 0;  // 0 between stages
-  std::atomic<int64_t> tasks_done = 0;
-  std::atomic<int64_t> rows = 0;
-  std::function<void()> on_stage_end;  // lets a bar make way for results
 };
 
 }  // namespace croupier

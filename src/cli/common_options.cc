@@ -9,6 +9,7 @@
 
 #include "base/machine.h"
 #include "base/memory_pool.h"
+#include "base/metrics.h"
 #include "cli/progress_bar.h"
 #include "columns/time_zone.h"
 

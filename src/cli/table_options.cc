@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/machine.h"
+#include "base/metrics.h"
 #include "plan/write_plan.h"
 #include "runtime/auto_compact.h"
 

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 
+#include "base/metrics.h"
 #include "runtime/exchange.h"
 #include "runtime/write_stage.h"
 

@@ -1,5 +1,7 @@
 #include "runtime/scheduler.h"
 
+#include "base/metrics.h"
+
 namespace croupier {
 
 Status RunTask(const Stage& stage, TaskContext& task) {

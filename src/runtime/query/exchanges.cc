@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/metrics.h"
 #include "columns/key_hash.h"
 #include "columns/row_numbers.h"
 #include "columns/spark_text.h"

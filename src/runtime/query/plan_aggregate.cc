@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/metrics.h"
 #include "operators/aggregate/accumulator.h"
 #include "operators/aggregate/aggregate.h"
 #include "runtime/query/exchanges.h"

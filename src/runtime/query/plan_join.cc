@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/metrics.h"
 #include "runtime/query/broadcast.h"
 #include "runtime/query/join_sides.h"
 

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <numeric>
 
+#include "base/metrics.h"
 #include "operators/row_operators.h"
 #include "operators/sort.h"
 #include "operators/top_rows.h"

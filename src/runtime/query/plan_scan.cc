@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/metrics.h"
 #include "columns/concatenate.h"
 #include "columns/engine_types.h"
 #include "expression/literals.h"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/metrics.h"
 #include "operators/top_rows.h"
 #include "operators/window/window.h"
 #include "runtime/query/hot_window_keys.h"

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/metrics.h"
 #include "runtime/exchange.h"
 #include "runtime/scheduler.h"
 

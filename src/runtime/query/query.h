@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/job.h"
+#include "base/metrics.h"
 #include "expression/evaluator.h"
 #include "plan/adaptive.h"
 #include "runtime/query/demand.h"

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/metrics.h"
 #include "runtime/query/query.h"
 
 namespace croupier {

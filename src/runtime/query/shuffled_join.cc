@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/metrics.h"
 #include "columns/key_hash.h"
 #include "operators/join/join.h"
 #include "operators/row_operators.h"

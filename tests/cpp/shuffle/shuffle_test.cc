@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/metrics.h"
 #include "runtime/exchange.h"
 #include "shuffle/block.h"
 #include "support/check.h"

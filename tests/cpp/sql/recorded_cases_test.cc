@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "base/metrics.h"
 #include "columns/spark_text.h"
 #include "expression/calls.h"
 #include "expression/literals.h"
