@@ -1,0 +1,29 @@
+package org.apache.spark.sql.croupier.bridge
+
+import org.json4s.{JArray, JValue}
+import org.json4s.jackson.JsonMethods
+
+import org.apache.spark.TaskContext
+import org.apache.spark.sql.execution.metric.SQLMetric
+
+/** An operator's steps, as text, so that tasks need not write them again. */
+final case class Steps(json: String)
+
+object Steps {
+  def of(steps: Seq[JValue]): Steps = Steps(JsonMethods.compact(JArray(steps.toList)))
+}
+
+/** What one operator does for one partition. It is made on the executor, and does nothing until a
+  * [[NativeTask]] runs it.
+  *
+  * The first step takes `inputs`, and each other the step before it. Any of them may call `service`.
+  * `partition` is the index that spark_partition_id() and rand() see. Of `metrics`, the task adds to
+  * "numOutputRows", "spillSize" and "time".
+  */
+final case class TaskPlan(
+    steps: Steps,
+    inputs: Seq[TaskPlan] = Nil,
+    service: Option[Service] = None,
+    metrics: Map[String, SQLMetric] = Map.empty,
+    partition: Int = TaskContext.getPartitionId()
+)
