@@ -8,6 +8,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 
+option(CROUPIER_PYTHON "Build the Python module" OFF)
+option(CROUPIER_SPARK "Build the Spark plugin's native library" OFF)
 option(CROUPIER_TESTS "Build the C++ tests" OFF)
 option(CROUPIER_FUZZERS "Build the libFuzzer targets" OFF)
 
@@ -28,6 +30,22 @@ set(kernel_sources ${engine_sources})
 list(FILTER kernel_sources INCLUDE REGEX "/src/(columns|partition|shuffle|parquet|expression|operators)/")
 set_source_files_properties(${kernel_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 
+# Lets one folder of the engine use a library, so that the others compile without its flags.
+function(croupier_folder_uses folder library)
+  file(GLOB_RECURSE sources ${PROJECT_SOURCE_DIR}/src/${folder}/*.cc)
+  # Naming /usr/include would break the standard library's #include_next.
+  set_property(SOURCE ${sources} APPEND PROPERTY INCLUDE_DIRECTORIES
+    $<FILTER:$<TARGET_PROPERTY:${library},INTERFACE_INCLUDE_DIRECTORIES>,EXCLUDE,^/usr/include$>)
+  set_property(SOURCE ${sources} APPEND PROPERTY COMPILE_DEFINITIONS
+    $<TARGET_PROPERTY:${library},INTERFACE_COMPILE_DEFINITIONS>)
+  target_link_libraries(croupier_engine PRIVATE $<LINK_ONLY:${library}>)
+endfunction()
+
+add_library(croupier_headers INTERFACE)
+target_include_directories(croupier_headers INTERFACE include)
+croupier_folder_uses(api croupier_headers)
+croupier_folder_uses(report simdjson::simdjson)
+
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cc)
 add_executable(croupier ${cli_sources})
 target_compile_options(croupier PRIVATE -O1)
@@ -36,6 +54,19 @@ target_link_libraries(croupier PRIVATE croupier_engine CLI11::CLI11)
 add_executable(codec_floor EXCLUDE_FROM_ALL bench/codec_floor.cc)
 target_link_libraries(codec_floor PRIVATE croupier_arrow Threads::Threads)
 
+# Every other file in cmake/ belongs to one part, and may use the targets above.
+file(GLOB parts CONFIGURE_DEPENDS cmake/*.cmake)
+list(FILTER parts EXCLUDE REGEX "/(dependencies|toolchain)\\.cmake$")
+foreach(part ${parts})
+  include(${part})
+endforeach()
+
+if(CROUPIER_PYTHON)
+  add_subdirectory(python)
+endif()
+if(CROUPIER_SPARK)
+  add_subdirectory(spark/native)
+endif()
 if(CROUPIER_TESTS)
   add_subdirectory(tests)
 endif()

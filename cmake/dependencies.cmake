@@ -23,6 +23,7 @@ if(NOT TARGET Snappy::snappy)
 endif()
 croupier_dependency(CLI11 https://github.com/CLIUtils/CLI11 v2.1.2)
 croupier_dependency(nlohmann_json https://github.com/nlohmann/json v3.11.2)
+croupier_dependency(simdjson https://github.com/simdjson/simdjson v3.0.1)
 croupier_dependency(pegtl https://github.com/taocpp/PEGTL 3.2.7)
 
 # The same for a library whose system package has no CMake description. `target` is its source's name for it.

@@ -13,19 +13,19 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 TOOLS = Path(sys.executable).parent
-SOURCE_FOLDERS = ["src", "include", "tests", "bench", "tools", "python", "examples"]
-INCLUDE_ROOTS = [ROOT / "src", ROOT / "tests/cpp", ROOT / "tests", ROOT / "include"]
+SOURCE_FOLDERS = ["src", "include", "tests", "bench", "tools", "python", "examples", "spark/native"]
+INCLUDE_ROOTS = [ROOT / "src", ROOT / "tests/cpp", ROOT / "tests", ROOT / "include", ROOT / "python"]
 # A folder under src/ may include only itself and the folders before it.
 LAYERS = [
     *("base", "columns", "partition", "shuffle", "parquet", "table", "expression"),
-    *("operators", "plan", "runtime", "sql", "report", "cli"),
+    *("operators", "plan", "runtime", "fragment", "sql", "report", "api", "cli"),
 ]
 TIDY_ARGUMENTS = ["--quiet", "--extra-arg=-w"]  # warnings are the compiler's business
 
 
 def files_under(paths: list[Path]) -> list[Path]:
     found = (file for path in paths for file in (path.rglob("*") if path.is_dir() else [path]))
-    return sorted({file.resolve() for file in found if file.suffix in (".cc", ".h", ".py")})
+    return sorted({file.resolve() for file in found if file.suffix in (".cc", ".h", ".py", ".pyi")})
 
 
 def run_tool(name: str, arguments: list[str], files: list[Path]) -> bool:
@@ -57,6 +57,8 @@ def layering_faults(relative: Path, includes: list[str]) -> list[str]:
     if folder not in LAYERS:
         return [f"{relative}: add src/{folder} to LAYERS in tools/lint.py"]
     allowed = LAYERS[: LAYERS.index(folder) + 1]
+    if "api" in allowed:
+        allowed.append("croupier")  # the public headers
     return [
         f'{relative}: "{name}" is not in a folder that src/{folder} may use'
         for name in includes
@@ -103,6 +105,8 @@ def check_tidy(sources: list[Path], cache: Path) -> bool:
         passed = cache / digest.hexdigest()
         if not passed.exists():
             command = [TOOLS / "clang-tidy", "-p", ROOT / "build", *TIDY_ARGUMENTS, source]
+            if source not in commands:  # an example, which builds outside the tree
+                command.append(f"--extra-arg=-I{ROOT / 'include'}")
             result = subprocess.run(list(map(str, command)), capture_output=True, text=True)
             if result.returncode != 0:
                 print(result.stdout or result.stderr, flush=True)
@@ -126,8 +130,8 @@ def main() -> int:
 
     everything = files_under([ROOT / folder for folder in SOURCE_FOLDERS])
     files = files_under(options.files) if options.files else everything
-    cpp = [file for file in files if file.suffix != ".py"]
-    python = [file for file in files if file.suffix == ".py"]
+    cpp = [file for file in files if file.suffix in (".cc", ".h")]
+    python = [file for file in files if file not in cpp]
     typed = [file for file in python if not file.is_relative_to(ROOT / "tests")]
     passed = {
         "clang-format": run_tool("clang-format", ["-i"] if options.fix else ["--dry-run", "--Werror"], cpp),

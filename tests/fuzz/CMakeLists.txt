@@ -15,19 +15,23 @@ function(collect_sources file)
 endfunction()
 
 # Only what the fuzzers reach is compiled a second time. They bring an allocator that the sanitizer can watch.
+file(GLOB fuzzers CONFIGURE_DEPENDS *_fuzzer.cc)
 set(seen ${PROJECT_SOURCE_DIR}/src/base/memory_pool.cc)
-foreach(root parquet/page_decoder shuffle/block_reader shuffle/block_writer)
-  collect_sources(${PROJECT_SOURCE_DIR}/src/${root}.cc)
+foreach(root ${fuzzers} ${PROJECT_SOURCE_DIR}/src/shuffle/block_reader.cc ${PROJECT_SOURCE_DIR}/src/shuffle/block_writer.cc)
+  collect_sources(${root})
 endforeach()
 list(POP_FRONT seen)
+list(REMOVE_ITEM seen ${fuzzers})
 
 add_library(fuzzed STATIC ${seen} fuzzing.cc)
 target_include_directories(fuzzed PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)
 target_compile_options(fuzzed PUBLIC -fsanitize=fuzzer-no-link)
-target_link_libraries(fuzzed PUBLIC croupier_arrow fmt::fmt hwy::hwy croupier_xxhash)
+target_link_libraries(fuzzed PUBLIC croupier_arrow fmt::fmt hwy::hwy croupier_xxhash
+  nlohmann_json::nlohmann_json simdjson::simdjson)
 
-foreach(fuzzer page_decoder_fuzzer shuffle_block_fuzzer)
-  add_executable(${fuzzer} ${fuzzer}.cc)
+foreach(source ${fuzzers})
+  cmake_path(GET source STEM fuzzer)
+  add_executable(${fuzzer} ${source})
   target_link_libraries(${fuzzer} PRIVATE fuzzed)
   target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer)
   set_target_properties(${fuzzer} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
