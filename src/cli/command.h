@@ -41,10 +41,6 @@ class Command {
   virtual Status Run(Invocation& invocation) = 0;
 };
 
-// Applies an option that stands for a setting, unless it was left out. An error names the option.
-Status SetFromOption(Settings& settings, const std::string& option, const std::string& key,
-                     const std::string& value);
-
 using CommandFactory = std::unique_ptr<Command> (*)();
 
 // Each command's file registers it: `const bool kRegistered = RegisterCommand<MyCommand>();`

@@ -4,16 +4,12 @@
 #include <string>
 #include <vector>
 
+#include "api/job_options.h"
 #include "cli/command.h"
 
 namespace croupier {
 
-struct CommonOptions {
-  std::string memory;
-  std::string threads;
-  std::string temp_dir;
-  std::string time_zone;
-  std::vector<std::string> settings;
+struct CommonOptions : JobOptions {
   std::string metrics;
   bool dry_run = false;
   bool quiet = false;

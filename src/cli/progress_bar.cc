@@ -5,11 +5,12 @@
 
 #include <chrono>
 
+#include "api/job_text.h"
+
 namespace croupier {
 namespace {
 
 constexpr auto kRedrawInterval = std::chrono::milliseconds(100);
-constexpr int64_t kBarCells = 20;
 
 }  // namespace
 
@@ -38,14 +39,9 @@ void ProgressBar::Say(const std::string& line) {
 }
 
 void ProgressBar::Draw() {
-  const Progress& progress = job_.progress();
-  const int64_t tasks = progress.tasks;
-  if (tasks == 0) return;
-  const int64_t done = std::min<int64_t>(progress.tasks_done, tasks);
-  const int64_t filled = done * kBarCells / tasks;
-  fmt::print(stderr, "\rstage {} [{:#<{}}{:.<{}}] {}/{} tasks, {}, {:.1f} s\x1b[K", progress.stage.load(), "",
-             filled, "", kBarCells - filled, done, tasks, FormatCount(progress.rows, "row"),
-             job_.elapsed_seconds());
+  const std::string line = FormatProgress(job_.progress(), job_.elapsed_seconds());
+  if (line.empty()) return;
+  fmt::print(stderr, "\r{}\x1b[K", line);
   drawn_ = true;
 }
 

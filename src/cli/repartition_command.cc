@@ -1,6 +1,5 @@
 #include "cli/command.h"
 #include "cli/table_options.h"
-#include "sql/select_rows.h"
 
 namespace croupier {
 namespace {
@@ -20,32 +19,23 @@ class RepartitionCommand final : public Command {
 
   std::vector<Option> options() override {
     std::vector<Option> options = {
-        {"INPUT", "", "Files, folders, globs or s3:// URIs", &inputs_, "Options", true}};
-    options.push_back({"--where", "CONDITION", "Keep only these rows, in Spark SQL", &where_});
-    options.push_back({"--select", "EXPRESSIONS", "Write these columns, in Spark SQL", &select_});
-    write_.AddTo(options, true);
-    AddReadOptions(read_, options);
+        {"INPUT", "", "Files, folders, globs or s3:// URIs", &options_.input.paths, "Options", true}};
+    options.push_back({"--where", "CONDITION", "Keep only these rows, in Spark SQL", &options_.where});
+    options.push_back({"--select", "EXPRESSIONS", "Write these columns, in Spark SQL", &options_.select});
+    AddWriteOptions(options_.write, options, true);
+    AddReadOptions(options_.input.read, options);
     return options;
   }
 
   Status Run(Invocation& invocation) override {
-    Job& job = invocation.job;
-    ARROW_ASSIGN_OR_RAISE(const WriteRequest request, write_.Parse(job.mutable_settings()));
-    std::unique_ptr<TableCommit> commit;
-    if (!invocation.dry_run) {
-      ARROW_ASSIGN_OR_RAISE(commit, BeginWrite(job, request));
-    }
-    ARROW_ASSIGN_OR_RAISE(const auto table, Table::Open(job, inputs_, read_));
-    ARROW_ASSIGN_OR_RAISE(const SourcePtr rows, SelectRows(job, table, where_, select_));
-    return WriteAndReport(invocation, rows, request, write_.auto_compact, std::move(commit));
+    ARROW_ASSIGN_OR_RAISE(const WriteOutcome outcome,
+                          Repartition(invocation.job, options_, invocation.dry_run));
+    Report(invocation, outcome);
+    return Status::OK();
   }
 
  private:
-  std::vector<std::string> inputs_;
-  std::string where_;
-  std::string select_;
-  ReadOptions read_;
-  WriteOptions write_;
+  RepartitionOptions options_;
 };
 
 const bool kRegistered = RegisterCommand<RepartitionCommand>();

@@ -5,12 +5,11 @@
 #include <cstring>
 #include <memory>
 
+#include "api/script.h"
 #include "base/machine.h"
 #include "cli/command.h"
 #include "cli/print_rows.h"
 #include "cli/table_options.h"
-#include "plan/write_plan.h"
-#include "sql/parser/parser.h"
 #include "sql/session.h"
 
 namespace croupier {
@@ -54,7 +53,7 @@ class SqlCommand final : public Command {
         {"QUERY", "", "Statements, separated by semicolons", &query_},
         {"-f,--file", "FILE", "Read the statements from a file, or from standard input with -", &file_},
         {"--table", "NAME=PATH", "Name a file, folder, glob or s3:// URI; may be repeated", &tables_}};
-    write_.AddTo(options, false);
+    AddWriteOptions(write_, options, false);
     AddReadOptions(read_, options);
     std::ranges::find(options, "--format", &Option::names)->help +=
         "; without -o: table (default), csv, tsv or json";
@@ -70,14 +69,14 @@ class SqlCommand final : public Command {
     if (!file_.empty()) {
       ARROW_ASSIGN_OR_RAISE(query_, ReadScript(file_, invocation.job.settings()));
     }
-    const Status status = RunScript(invocation, session);
+    const Status status = RunScript(session, std::move(query_), write_, ListenerFor(invocation));
     return file_.empty() || !status.message().starts_with("line ") ? status : About(file_, status);
   }
 
  private:
   Status CheckPrinting() {
     std::vector<Option> layout;
-    write_.AddTo(layout, false);
+    AddWriteOptions(write_, layout, false);
     for (const Option& option : layout) {
       const auto* const text = std::get_if<std::string*>(&option.target);
       const bool is_given = text != nullptr ? !(*text)->empty() : *std::get<bool*>(option.target);
@@ -101,65 +100,12 @@ class SqlCommand final : public Command {
     return Status::OK();
   }
 
-  Status RunScript(Invocation& invocation, Session& session) {
-    ARROW_ASSIGN_OR_RAISE(const ScriptPtr script, ParseStatements(std::move(query_)));
-    const Syntax* last_result = nullptr;
-    for (const Syntax& statement : script->root.children) {
-      if (Session::HasResult(statement)) last_result = &statement;
-    }
-    if (script->root.children.empty()) return UsageError("there is no statement to run");
-    if (last_result == nullptr && !write_.output.empty())
-      return UsageError("-o needs a query whose rows it can write");
-    for (const Syntax& statement : script->root.children) {
-      const bool is_result = &statement == last_result;
-      ARROW_RETURN_NOT_OK(is_result && !write_.output.empty()
-                              ? Write(invocation, session, script, statement)
-                              : Show(invocation, session, script, statement, is_result));
-    }
-    return Status::OK();
-  }
-
-  // A query that is not the last result still runs, so that its errors are not missed.
-  Status Show(Invocation& invocation, Session& session, const ScriptPtr& script, const Syntax& statement,
-              bool is_result) {
-    ARROW_ASSIGN_OR_RAISE(Answer answer, session.Execute(script, statement));
-    if (answer.written) invocation.say(Summarize(invocation.job, *answer.written));
-    if (invocation.dry_run && statement.tag == Tag::kQuery) {
-      ARROW_ASSIGN_OR_RAISE(answer.plan, session.Explain(std::exchange(answer.rows, nullptr)));
-    }
-    if (!answer.plan.empty() && is_result && print_format_ && !invocation.dry_run) {
-      answer.rows = PlanAsRows(answer.plan);
-    } else if (!answer.plan.empty() && (is_result || invocation.dry_run)) {
-      fmt::print("{}{}", answer.plan, answer.plan.ends_with('\n') ? "" : "\n");
-    }
-    if (!answer.rows) return Status::OK();
-    ARROW_ASSIGN_OR_RAISE(const SourcePtr rows, session.Collect(answer.rows, "result"));
-    return is_result ? PrintRows(invocation.job, *rows, print_format_) : Status::OK();
-  }
-
-  Status Write(Invocation& invocation, Session& session, const ScriptPtr& script, const Syntax& statement) {
-    Job& job = invocation.job;
-    // Parsed again, because a SET may have changed the codec or the overwrite mode.
-    ARROW_ASSIGN_OR_RAISE(WriteRequest request, write_.Parse(job.mutable_settings()));
-    std::unique_ptr<TableCommit> commit;
-    if (!invocation.dry_run) {
-      ARROW_ASSIGN_OR_RAISE(commit, BeginWrite(job, request));
-    }
-    ARROW_ASSIGN_OR_RAISE(const Answer answer, session.Execute(script, statement));
-    const PlanPtr rows = answer.rows ? answer.rows : PlanAsRows(answer.plan);
-    ARROW_RETURN_NOT_OK(CheckUniqueNames(rows->output));
-    if (invocation.dry_run) {
-      ARROW_ASSIGN_OR_RAISE(const std::string plan, session.ExplainWriting(rows, request));
-      fmt::print("{}", plan);
-      return Status::OK();
-    }
-    // A wrong column name should not wait for the query to run.
-    ARROW_RETURN_NOT_OK(WritePlan::Make(SchemaOf(rows->output), request.layout));
-    ARROW_ASSIGN_OR_RAISE(const QueryResult result, session.Run(rows));
-    request.keep_splits = result.fixed_splits;
-    ARROW_RETURN_NOT_OK(
-        WriteAndReport(invocation, result.source, request, write_.auto_compact, std::move(commit)));
-    return session.catalog().FilesChanged(request.output);
+  ScriptListener ListenerFor(Invocation& invocation) const {
+    ScriptListener listener;
+    listener.on_outcome = [&](const WriteOutcome& outcome) { Report(invocation, outcome); };
+    listener.on_rows = [&](const SourcePtr& rows) { return PrintRows(invocation.job, *rows, print_format_); };
+    listener.wants_plan_as_rows = print_format_.has_value();
+    return listener;
   }
 
   std::string query_;
