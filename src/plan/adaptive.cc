@@ -22,6 +22,13 @@ constexpr int64_t kMostPartitions = 1024;
 // The last task of a stage then holds up the others for a small part of its time.
 constexpr int64_t kTasksPerThread = 8;
 constexpr int64_t kMostPieces = 1024;
+constexpr int64_t kLeastClusterPartitions = 32;
+// The driver keeps a size for each block, of which there are maps times partitions.
+constexpr int64_t kMostClusterPartitions = 16384;
+// Merging then lands near the advisory size, even if the estimate was a few times too low.
+constexpr int64_t kPartitionsPerTask = 4;
+// Below this, starting another job costs more than the partition does.
+constexpr int64_t kLeastSecondPassWeight = 8 * kMiB;
 // Arrow's offsets bound a table's columns.
 constexpr int64_t kMostBroadcastBytes = kGiB;
 // One thread indexes this many rows in the time it takes to start a few stages.
@@ -106,6 +113,14 @@ uint32_t InternalPartitions(const Capacity& capacity, const RowsAndBytes& estima
   return static_cast<uint32_t>(std::max(single_level, settings.shuffle_partitions.value_or(0)));
 }
 
+uint32_t ClusterPartitions(const Capacity& capacity, const RowsAndBytes& estimate) {
+  const int64_t each = std::max<int64_t>(AdvisoryBytes(capacity.settings) / kPartitionsPerTask, 1);
+  const int64_t by_size = std::min(CeilDiv(WeightOf(estimate), each), kMostClusterPartitions);
+  const int64_t wanted =
+      std::max({by_size, kTasksPerThread * capacity.parallelism(), kLeastClusterPartitions});
+  return static_cast<uint32_t>(std::bit_ceil(static_cast<uint64_t>(wanted)));
+}
+
 bool FitsOneTask(const Capacity& capacity, const RowsAndBytes& size) {
   return capacity.settings.adaptive &&
          WeightOf(size) <= std::min(4 * kCacheWeight, AdvisoryBytes(capacity.settings));
@@ -141,6 +156,12 @@ std::vector<SkewedPartition> FindSkew(const Capacity& capacity, std::span<const 
                                   DescribeSize(median))});
   }
   return skewed;
+}
+
+bool WorthSecondPass(const Capacity& capacity, const RowsAndBytes& partition, const RowsAndBytes& total) {
+  if (capacity.settings.skew_threshold_bytes) return true;
+  const int64_t half_a_share = WeightOf(total) / (2 * capacity.parallelism());
+  return WeightOf(partition) > std::max(half_a_share, kLeastSecondPassWeight);
 }
 
 std::vector<SkewedPartition> FindOversized(const Capacity& capacity, std::span<const RowsAndBytes> sizes) {

@@ -33,6 +33,8 @@ std::string DescribeSize(const RowsAndBytes& size);
 uint32_t UserPartitions(const Settings& settings);
 // The partitions of an exchange that the engine adds. They are many, so that each fits a processor's cache.
 uint32_t InternalPartitions(const Capacity& capacity, const RowsAndBytes& estimate);
+// The same on a cluster, where each block costs a fetch. A task still takes several.
+uint32_t ClusterPartitions(const Capacity& capacity, const RowsAndBytes& estimate);
 // Whether one task handles these rows sooner than an exchange could spread them.
 bool FitsOneTask(const Capacity& capacity, const RowsAndBytes& size);
 
@@ -46,6 +48,8 @@ struct SkewedPartition {
 int64_t SkewThreshold(const Capacity& capacity, const RowsAndBytes& total);
 // The partitions, in order, that are above that threshold and several times the median in bytes or in rows.
 std::vector<SkewedPartition> FindSkew(const Capacity& capacity, std::span<const RowsAndBytes> sizes);
+// Whether a skewed partition delays its stage enough to pay for a second pass over it.
+bool WorthSecondPass(const Capacity& capacity, const RowsAndBytes& partition, const RowsAndBytes& total);
 // For REBALANCE: the partitions above the advisory size.
 std::vector<SkewedPartition> FindOversized(const Capacity& capacity, std::span<const RowsAndBytes> sizes);
 
