@@ -4,6 +4,7 @@ Croupier is timed as a whole process. A peer's start-up is left out. Each time i
 """
 
 import argparse
+import copy
 import fnmatch
 import importlib.metadata
 import os
@@ -15,13 +16,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.case import Case, Data, Paths, all_cases
+from bench.case import BUILD, CACHE, Case, Data, Paths, all_cases, all_suites, markdown_header, markdown_row
 
-BUILD = Path(__file__).resolve().parent.parent / "build"
-CACHE = Path(
-    os.environ.get("CROUPIER_CACHE")
-    or Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "croupier"
-)
 ENGINES = ["croupier", "duckdb", "polars", "spark", "floor"]
 RIVALS = ["duckdb", "polars"]
 MIB = 1 << 20
@@ -110,34 +106,41 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--scale", type=float, default=1, help="a factor on every table's rows")
     parser.add_argument("--data", type=Path, default=CACHE / "bench", help="where generated tables are kept")
-    options = parser.parse_args()
+    return parser.parse_args()
+
+
+def compare(cases: dict[str, Case], options: argparse.Namespace) -> None:
     options.engines = options.engines or (["croupier", "duckdb"] if options.memory else ENGINES)
-    return options
-
-
-def main() -> None:
-    options = parse_options()
-    cases = all_cases()
-    if options.list:
-        print("\n".join(cases))
-        return
-    chosen = [
-        name
-        for name in cases
-        if any(fnmatch.fnmatch(name, p) or name.startswith(f"{p}/") for p in options.cases)
-    ]
-    if not chosen:
-        sys.exit("no case matches; see --list")
     versions = ", ".join(
         f"{package} {importlib.metadata.version(package)}" for package in ["duckdb", "polars", "pyspark"]
     )
     print(f"Seconds on {os.cpu_count()} cores, best of {options.runs}; {versions}\n")
     header = ["case", *options.engines, "speed-up", "output size", "peak MiB, ours / theirs"]
-    print("| " + " | ".join(header) + " |\n" + "|---" * len(header) + "|", flush=True)
-    for name in chosen:
+    print(markdown_header(header), flush=True)
+    for name, case in cases.items():
         with tempfile.TemporaryDirectory() as scratch:
-            results = measure(name, cases[name], options, Path(scratch) / "out")
-        print("| " + " | ".join(table_row(name, results, options.engines)) + " |", flush=True)
+            results = measure(name, case, options, Path(scratch) / "out")
+        print(markdown_row(table_row(name, results, options.engines)), flush=True)
+
+
+def main() -> None:
+    options = parse_options()
+    programs = {name: suite.main for name, suite in all_suites().items() if hasattr(suite, "main")}
+    if options.list:
+        print("\n".join([*all_cases(), *programs]))
+        return
+    cases = {
+        name: case
+        for name, case in all_cases().items()
+        if any(fnmatch.fnmatch(name, p) or name.startswith(f"{p}/") for p in options.cases)
+    }
+    named = [name for name in programs if any(p == "*" or p.split("/")[0] == name for p in options.cases)]
+    if not cases and not named:
+        sys.exit("no case matches; see --list")
+    if cases:
+        compare(cases, copy.copy(options))
+    for name in named:
+        programs[name](options)
 
 
 if __name__ == "__main__":

@@ -1,13 +1,24 @@
-"""What a benchmark is: one job, said once for each engine. Each module in suites/ has a list `CASES`."""
+"""What a benchmark is: one job, said once for each engine.
+
+Each module in suites/ has a list `CASES`, or a function `main(options)` that prints a table of its own.
+"""
 
 import importlib
+import os
 import pkgutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from bench import suites
+
+BUILD = Path(__file__).resolve().parent.parent / "build"
+CACHE = Path(
+    os.environ.get("CROUPIER_CACHE")
+    or Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "croupier"
+)
 
 
 @dataclass(frozen=True)
@@ -56,10 +67,23 @@ class Case:
     has_codec_floor: bool = False
 
 
+def all_suites() -> dict[str, ModuleType]:
+    names = [module.name for module in pkgutil.iter_modules(suites.__path__)]
+    return {name: importlib.import_module(f"bench.suites.{name}") for name in names}
+
+
 def all_cases() -> dict[str, Case]:
     """By "suite/case"."""
     return {
-        f"{module.name}/{case.name}": case
-        for module in pkgutil.iter_modules(suites.__path__)
-        for case in importlib.import_module(f"bench.suites.{module.name}").CASES
+        f"{name}/{case.name}": case
+        for name, suite in all_suites().items()
+        for case in getattr(suite, "CASES", [])
     }
+
+
+def markdown_row(cells: Sequence[str]) -> str:
+    return "| " + " | ".join(cells) + " |"
+
+
+def markdown_header(titles: Sequence[str]) -> str:
+    return markdown_row(titles) + "\n" + "|---" * len(titles) + "|"

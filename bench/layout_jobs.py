@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from bench.case import Case, Paths, Table
+from bench.spark_session import read_parquet
 
 PARTITIONS = 64
 
@@ -41,9 +42,7 @@ def layout_case(
         {
             "duckdb": run_duckdb,
             "polars": run_polars,
-            "spark": lambda session, paths: spark(
-                session.read.parquet(str(paths.tables["t"])), str(paths.out)
-            ),
+            "spark": lambda session, paths: spark(read_parquet(session, paths.tables["t"]), str(paths.out)),
         },
         has_codec_floor=True,
     )

@@ -1,15 +1,22 @@
 """The child process that generates a case's tables, or runs one peer on it and prints its best time."""
 
-import os
 import shutil
 import sys
 import time
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from bench.case import Data, Paths, all_cases
+from bench.spark_session import start_spark
 
 SPARK_MEMORY_MIB = 8192
+
+
+def start_timed_spark(scratch: Path, settings: Mapping[str, str]) -> Any:
+    # The other engines write timestamps this way too.
+    as_micros = {"spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS"}
+    return start_spark(scratch, {**as_micros, **settings}, "local[*]")
 
 
 def start(engine: str, memory_mib: int | None, scratch: Path) -> Any:
@@ -27,23 +34,7 @@ def start(engine: str, memory_mib: int | None, scratch: Path) -> Any:
         if memory_mib:
             db.execute(f"SET memory_limit = '{memory_mib}MiB'")
         return db
-
-    from pyspark.sql import SparkSession
-
-    os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
-    settings = {
-        "spark.driver.memory": f"{SPARK_MEMORY_MIB}m",
-        "spark.driver.host": "127.0.0.1",
-        "spark.ui.enabled": "false",
-        "spark.ui.showConsoleProgress": "false",
-        "spark.local.dir": str(scratch / "spill"),
-        "spark.sql.warehouse.dir": str(scratch / "warehouse"),
-        "spark.sql.session.timeZone": "UTC",
-        "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
-    }
-    spark = SparkSession.builder.master("local[*]").config(map=settings).getOrCreate()
-    spark.sparkContext.setLogLevel("OFF")
-    return spark
+    return start_timed_spark(scratch, {"spark.driver.memory": f"{SPARK_MEMORY_MIB}m"})
 
 
 def main(engine: str, name: str, root: str, scale: str, out: str, memory_mib: str, runs: str) -> None:

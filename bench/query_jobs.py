@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from bench.case import Case, Paths, PeerJob, Table
+from bench.spark_session import read_parquet
 
 
 def query_case(
@@ -32,7 +33,7 @@ def query_case(
 
     def in_spark(spark: Any, paths: Paths) -> object:
         for alias, path in paths.tables.items():
-            spark.read.parquet(str(path)).createOrReplaceTempView(alias)
+            read_parquet(spark, path).createOrReplaceTempView(alias)
         return spark.sql(text()).collect()
 
     peers: dict[str, PeerJob] = {"duckdb": in_duckdb, "spark": in_spark}
