@@ -1,0 +1,6 @@
+# Keyed collections, and the C++ library.
+
+need_keyed() { need_python keyed; }
+
+before_test+=(need_keyed)
+before_bench+=(need_keyed)
