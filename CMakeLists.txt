@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.24)
+cmake_minimum_required(VERSION 3.25)
 project(croupier VERSION 0.1.0 LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -6,12 +6,21 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 
 option(CROUPIER_PYTHON "Build the Python module" OFF)
 option(CROUPIER_SPARK "Build the Spark plugin's native library" OFF)
 option(CROUPIER_TESTS "Build the C++ tests" OFF)
 option(CROUPIER_FUZZERS "Build the libFuzzer targets" OFF)
+
+find_program(CCACHE ccache)
+foreach(language C CXX)
+  if(CCACHE AND NOT CMAKE_${language}_COMPILER_LAUNCHER)
+    # With a base directory, all checkouts share their objects.
+    set(CMAKE_${language}_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${CCACHE})
+  endif()
+endforeach()
 
 include(cmake/dependencies.cmake)
 include(cmake/toolchain.cmake)
@@ -23,7 +32,7 @@ target_include_directories(croupier_engine PUBLIC src)
 target_compile_definitions(croupier_engine PUBLIC CROUPIER_VERSION="${PROJECT_VERSION}")
 target_link_libraries(croupier_engine
   PUBLIC croupier_arrow fmt::fmt Threads::Threads nlohmann_json::nlohmann_json
-  PRIVATE hwy::hwy Snappy::snappy taocpp::pegtl cctz::cctz pcre2-8-static croupier_xxhash ${CMAKE_DL_LIBS})
+  PRIVATE hwy::hwy Snappy::snappy taocpp::pegtl pcre2-8-static croupier_xxhash ${CMAKE_DL_LIBS})
 
 # Only the folders with per-row loops repay the compile time of -O3.
 set(kernel_sources ${engine_sources})
@@ -36,15 +45,25 @@ function(croupier_folder_uses folder library)
   # Naming /usr/include would break the standard library's #include_next.
   set_property(SOURCE ${sources} APPEND PROPERTY INCLUDE_DIRECTORIES
     $<FILTER:$<TARGET_PROPERTY:${library},INTERFACE_INCLUDE_DIRECTORIES>,EXCLUDE,^/usr/include$>)
-  set_property(SOURCE ${sources} APPEND PROPERTY COMPILE_DEFINITIONS
-    $<TARGET_PROPERTY:${library},INTERFACE_COMPILE_DEFINITIONS>)
+  foreach(property COMPILE_DEFINITIONS COMPILE_OPTIONS)
+    set_property(SOURCE ${sources} APPEND PROPERTY ${property} $<TARGET_PROPERTY:${library},INTERFACE_${property}>)
+  endforeach()
   target_link_libraries(croupier_engine PRIVATE $<LINK_ONLY:${library}>)
 endfunction()
 
 add_library(croupier_headers INTERFACE)
 target_include_directories(croupier_headers INTERFACE include)
 croupier_folder_uses(api croupier_headers)
+croupier_folder_uses(columns absl::time)
+if(CROUPIER_SYSTEM_LIBRARIES)
+  target_link_libraries(croupier_engine PRIVATE cctz)
+endif()
 croupier_folder_uses(report simdjson::simdjson)
+
+# The wheel carries this library under another name.
+set(CROUPIER_ARROW_PREFIX lib CACHE STRING "What the names of Arrow's libraries start with at run time")
+set_property(SOURCE src/base/storage_s3.cc APPEND PROPERTY COMPILE_DEFINITIONS
+  CROUPIER_S3_LIBRARY="${CROUPIER_ARROW_PREFIX}arrow_s3.so.${arrow_so_version}")
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cc)
 add_executable(croupier ${cli_sources})

@@ -1,4 +1,4 @@
-croupier_dependency(GTest https://github.com/google/googletest v1.12.1)
+croupier_dependency(GTest googletest google/googletest v1.12.1)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS cpp/*.cc)
 add_executable(croupier_tests ${test_sources})
