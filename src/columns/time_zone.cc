@@ -5,20 +5,72 @@
 #include <algorithm>
 #include <optional>
 #include <string_view>
+#include <unordered_map>
 
 #include "columns/calendar.h"
 
 namespace croupier {
 
 struct TimeZone::Region {
-  cctz::time_zone zone;
-
-  int32_t OffsetAt(int64_t utc_seconds) const {
-    return zone.lookup(cctz::time_point<cctz::seconds>(cctz::seconds(utc_seconds))).offset;
-  }
+  virtual ~Region() = default;
+  virtual int32_t OffsetAt(int64_t utc_seconds) const = 0;
+  virtual int64_t OffsetOfLocal(int64_t local_seconds) const = 0;
 };
 
 namespace {
+
+using RegionPtr = std::shared_ptr<const TimeZone::Region>;
+
+struct SystemRegion final : TimeZone::Region {
+  int32_t OffsetAt(int64_t utc_seconds) const override {
+    return zone.lookup(cctz::time_point<cctz::seconds>(cctz::seconds(utc_seconds))).offset;
+  }
+  int64_t OffsetOfLocal(int64_t local_seconds) const override {
+    return local_seconds - zone.lookup(cctz::civil_second() + local_seconds).pre.time_since_epoch().count();
+  }
+
+  cctz::time_zone zone;
+};
+
+class ListedRegion final : public TimeZone::Region {
+ public:
+  explicit ListedRegion(const std::vector<int64_t>& rules) : offsets_{static_cast<int32_t>(rules[0])} {
+    for (size_t i = 1; i + 1 < rules.size(); i += 2) {
+      instants_.push_back(rules[i]);
+      wall_clocks_.push_back(rules[i] + std::max(rules[i - 1], rules[i + 1]));
+      offsets_.push_back(static_cast<int32_t>(rules[i + 1]));
+    }
+  }
+
+  int32_t OffsetAt(int64_t utc_seconds) const override { return LookUp(instants_, utc_seconds); }
+  int64_t OffsetOfLocal(int64_t local_seconds) const override { return LookUp(wall_clocks_, local_seconds); }
+
+ private:
+  int32_t LookUp(const std::vector<int64_t>& changes, int64_t seconds) const {
+    const int64_t cycle_start = DaysFromCivil({2100, 1, 1}) * kSecondsPerDay;
+    if (seconds > cycle_start)
+      seconds = cycle_start + (seconds - cycle_start) % (kDaysPerCycle * kSecondsPerDay);
+    return offsets_[std::ranges::upper_bound(changes, seconds) - changes.begin()];
+  }
+
+  std::vector<int32_t> offsets_;
+  std::vector<int64_t> instants_;
+  std::vector<int64_t> wall_clocks_;  // at which each gap or overlap ends
+};
+
+TimeZone::RuleSource host_rules = nullptr;
+
+// Null if there is no such region.
+RegionPtr LoadRegion(const std::string& name) {
+  if (host_rules == nullptr) {
+    const auto region = std::make_shared<SystemRegion>();
+    return cctz::load_time_zone(name, &region->zone) ? region : nullptr;
+  }
+  thread_local std::unordered_map<std::string, RegionPtr> known;
+  if (const auto found = known.find(name); found != known.end()) return found->second;
+  const std::vector<int64_t> rules = host_rules(name);
+  return rules.empty() ? nullptr : known[name] = std::make_shared<ListedRegion>(rules);
+}
 
 // Java's ZoneId.SHORT_IDS, which Spark accepts.
 constexpr std::pair<std::string_view, std::string_view> kShortNames[] = {
@@ -103,14 +155,15 @@ Result<TimeZone> TimeZone::Find(const std::string& name) {
     found.fixed_offset_ = *offset;
     return found;
   }
-  Region region;
-  if (!IsRegionName(full_name) || !cctz::load_time_zone(std::string(full_name), &region.zone)) {
+  if (IsRegionName(full_name)) found.region_ = LoadRegion(std::string(full_name));
+  if (found.region_ == nullptr) {
     return UsageError("unknown time zone '" + name +
                       "'; give a region such as Europe/Paris, UTC, or an offset such as +05:30");
   }
-  found.region_ = std::make_shared<const Region>(region);
   return found;
 }
+
+void TimeZone::TakeRulesFrom(RuleSource source) { host_rules = source; }
 
 const TimeZone::SteadyDay& TimeZone::LookUpDay(int64_t seconds) {
   days_.resize(kCachedDays);
@@ -131,9 +184,7 @@ int64_t TimeZone::RegionOffsetAt(int64_t utc_seconds) {
 
 int64_t TimeZone::RegionOffsetOfLocal(int64_t local_seconds) {
   const SteadyDay& day = LookUpDay(local_seconds);
-  if (day.steady) return day.offset;
-  const auto instant = region_->zone.lookup(cctz::civil_second() + local_seconds).pre;
-  return local_seconds - instant.time_since_epoch().count();
+  return day.steady ? day.offset : region_->OffsetOfLocal(local_seconds);
 }
 
 }  // namespace croupier

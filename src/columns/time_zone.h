@@ -16,6 +16,12 @@ class TimeZone {
   // An unknown name is a usage error.
   static Result<TimeZone> Find(const std::string& name);
 
+  // A region's offsets, in seconds, and the instants between them: offset, instant, offset, ..., offset. They
+  // reach to the year 2500, after which the calendar repeats. Empty for an unknown region.
+  using RuleSource = std::vector<int64_t> (*)(const std::string& region);
+  // Replaces the system's rules, for a host that has its own. Call it before any zone is looked up.
+  static void TakeRulesFrom(RuleSource source);
+
   // Seconds to add to an instant to get the wall clock.
   int64_t OffsetAt(int64_t utc_seconds) { return region_ ? RegionOffsetAt(utc_seconds) : fixed_offset_; }
   // Seconds to take from a wall clock to get the instant. As in Java, a gap or an overlap takes the
@@ -26,8 +32,9 @@ class TimeZone {
 
   bool is_utc() const { return !region_ && fixed_offset_ == 0; }
 
- private:
   struct Region;
+
+ private:
   // The offset from the start of the day before `day` to the end of the day after it, if that is constant.
   struct SteadyDay {
     int64_t day = INT64_MIN;

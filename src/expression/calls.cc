@@ -104,6 +104,10 @@ Result<ExprPtr> Apply(std::string_view name, std::initializer_list<Result<ExprPt
   return Bind(name, *FunctionCatalog::Get().Find(name), values);
 }
 
+Result<ExprPtr> Apply(const Function& function, const Args& args) {
+  return Bind(function.name, function, args);
+}
+
 bool IsScalarFunction(std::string_view name) { return FindPublic(name) != nullptr; }
 
 std::vector<std::string> ScalarFunctionNames() { return FunctionCatalog::Get().PublicNames(); }

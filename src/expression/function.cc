@@ -11,10 +11,12 @@ const FunctionCatalog& FunctionCatalog::Get() {
   // Never destroyed: its literals hold memory of the engine's pool, which may go first.
   static const FunctionCatalog* const catalog = [] {
     auto* all = new FunctionCatalog;
-    for (const auto add :
-         {AddArithmetic, AddArrays, AddCasts, AddComparisons, AddConditionals, AddDateFields, AddDateFormats,
-          AddDateShifts, AddEncodings, AddGenerated, AddLetterCase, AddLike, AddMapsAndStructs, AddMaths,
-          AddRegexes, AddRounding, AddSequence, AddStringSearch, AddStrings}) {
+    for (const auto add : {AddArithmetic,  AddArrays,       AddCasts,          AddCatalystInternals,
+                           AddComparisons, AddConditionals, AddDateFields,     AddDateFormats,
+                           AddDateShifts,  AddEncodings,    AddGenerated,      AddLegacy,
+                           AddLetterCase,  AddLike,         AddMapsAndStructs, AddMaths,
+                           AddRegexes,     AddRounding,     AddSequence,       AddStringSearch,
+                           AddStrings}) {
       add(*all);
     }
     return all;
@@ -38,6 +40,12 @@ Function& FunctionCatalog::Add(std::string_view names, Signature signature, Kern
 
 Function& FunctionCatalog::Add(std::string_view names, Signature signature, unsigned traits) {
   return Add(names, std::move(signature), KernelMaker(), traits);
+}
+
+void FunctionCatalog::AddLenient(std::string_view name) {
+  const Function& strict = *Find(name);
+  Add("try_" + strict.name, strict.signature, strict.make_kernel,
+      (strict.traits & ~kMayFail) | kLenient | kInternal);
 }
 
 const Function* FunctionCatalog::Find(std::string_view name) const {

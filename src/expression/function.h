@@ -71,6 +71,9 @@ class FunctionCatalog {
   // For a function without a kernel.
   Function& Add(std::string_view names, Signature signature, unsigned traits = 0);
 
+  // Adds the internal function try_NAME, whose faults give nulls.
+  void AddLenient(std::string_view name);
+
   const Function* Find(std::string_view name) const;
   std::vector<std::string> PublicNames() const;
 
@@ -81,6 +84,7 @@ class FunctionCatalog {
 void AddArithmetic(FunctionCatalog& catalog);
 void AddArrays(FunctionCatalog& catalog);
 void AddCasts(FunctionCatalog& catalog);
+void AddCatalystInternals(FunctionCatalog& catalog);
 void AddComparisons(FunctionCatalog& catalog);
 void AddConditionals(FunctionCatalog& catalog);
 void AddDateFields(FunctionCatalog& catalog);
@@ -88,6 +92,7 @@ void AddDateFormats(FunctionCatalog& catalog);
 void AddDateShifts(FunctionCatalog& catalog);
 void AddEncodings(FunctionCatalog& catalog);
 void AddGenerated(FunctionCatalog& catalog);
+void AddLegacy(FunctionCatalog& catalog);
 void AddLetterCase(FunctionCatalog& catalog);
 void AddLike(FunctionCatalog& catalog);
 void AddMapsAndStructs(FunctionCatalog& catalog);
@@ -103,6 +108,7 @@ Signature Takes(std::vector<TypePtr> types, TypePtr result, Args defaults = {});
 
 // As Call, but it finds internal functions too and passes on the first error among its arguments.
 Result<ExprPtr> Apply(std::string_view name, std::initializer_list<Result<ExprPtr>> args);
+Result<ExprPtr> Apply(const Function& function, const Args& args);
 // A call of arguments that are known to have the right types.
 ExprPtr ApplyUnchecked(std::string_view name, Args args, TypePtr type);
 

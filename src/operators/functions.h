@@ -27,10 +27,18 @@ enum class AggregateKind {
   kCollectSet,
 };
 
+// What a sum does when it overflows.
+enum class SumOverflow {
+  kFails,
+  kWraps,      // for integers
+  kGivesNull,  // for decimals. The states are Spark's own: the sum, and whether the group is empty.
+};
+
 struct AggregateFunction {
   AggregateKind kind = AggregateKind::kCount;
   bool distinct = false;
   bool ignore_nulls = false;  // for first and last
+  SumOverflow overflow = SumOverflow::kFails;
 
   bool operator==(const AggregateFunction&) const = default;
 };

@@ -1,5 +1,7 @@
 #include "partition/spark_hash.h"
 
+#include <xxhash.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -13,9 +15,14 @@ namespace croupier {
 namespace {
 
 using arrow::Type;
-using murmur3::HashBytes;
-using murmur3::HashInt;
-using murmur3::HashLong;
+
+// The width of the seed chooses between Murmur3 and XXH64.
+uint32_t HashBytes(std::string_view bytes, uint32_t seed) { return murmur3::HashBytes(bytes, seed); }
+uint32_t HashInt(int32_t value, uint32_t seed) { return murmur3::HashInt(value, seed); }
+uint32_t HashLong(int64_t value, uint32_t seed) { return murmur3::HashLong(value, seed); }
+uint64_t HashBytes(std::string_view bytes, uint64_t seed) { return XXH64(bytes.data(), bytes.size(), seed); }
+uint64_t HashInt(int32_t value, uint64_t seed) { return XXH64(&value, sizeof(value), seed); }
+uint64_t HashLong(int64_t value, uint64_t seed) { return XXH64(&value, sizeof(value), seed); }
 
 const arrow::DataType* FindUnhashable(const arrow::DataType& type) {
   switch (type.id()) {
@@ -41,7 +48,8 @@ int64_t ToDigits(int64_t value, arrow::TimeUnit::type unit, int digits) {
 }
 
 // Wide decimals hash as the bytes of Java's BigInteger: the shortest big-endian two's complement.
-uint32_t HashBigInteger(__int128_t value, uint32_t seed) {
+template <typename Seed>
+Seed HashBigInteger(__int128_t value, Seed seed) {
   std::array<char, 16> bytes;
   Store(bytes.data(), value);
   std::ranges::reverse(bytes);
@@ -56,7 +64,8 @@ Bits CanonicalBits(Float value) {
   return value == 0 ? 0 : std::bit_cast<Bits>(value);
 }
 
-uint32_t HashValue(const arrow::ArrayData& column, int64_t row, uint32_t seed) {
+template <typename Seed>
+Seed HashValue(const arrow::ArrayData& column, int64_t row, Seed seed) {
   if (!Validity(column)[row]) return seed;
   const auto value = [&]<typename T>(T) {
     return Load<T>(column.GetValues<uint8_t>(1, (column.offset + row) * sizeof(T)));
@@ -182,6 +191,10 @@ void UpdateSparkHash(const arrow::ArrayData& column, std::span<uint32_t> hashes)
     return;
   }
   for (size_t row = 0; row < seeds.size(); ++row) hashes[row] = valid[row] ? hashes[row] : seeds[row];
+}
+
+void UpdateSparkXxHash(const arrow::ArrayData& column, std::span<uint64_t> hashes) {
+  for (size_t row = 0; row < hashes.size(); ++row) hashes[row] = HashValue(column, row, hashes[row]);
 }
 
 }  // namespace croupier

@@ -17,5 +17,7 @@ Status CheckHashable(const arrow::Field& field);
 // Folds the column into each row's running hash; nulls leave it alone. Start from kSparkHashSeed.
 // REQUIRES: hashes.size() == column.length
 void UpdateSparkHash(const arrow::ArrayData& column, std::span<uint32_t> hashes);
+// The same for Spark's xxhash64. REQUIRES: the column is not encoded.
+void UpdateSparkXxHash(const arrow::ArrayData& column, std::span<uint64_t> hashes);
 
 }  // namespace croupier

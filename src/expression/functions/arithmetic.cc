@@ -194,6 +194,8 @@ void AddArithmetic(FunctionCatalog& catalog) {
   AddOperator(catalog, "try_multiply", Arithmetic::kMultiply, kLenient);
   AddOperator(catalog, "try_divide", Arithmetic::kDivide, kLenient);
   AddOperator(catalog, "try_mod", Arithmetic::kRemainder, kLenient);
+  catalog.AddLenient("pmod");
+  catalog.AddLenient("div");
 
   const auto has_no_lone_minimum = [](const Expr& call) {
     return IsFloating(*call.type()) || IsDecimal(*call.type());

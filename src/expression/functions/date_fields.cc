@@ -239,6 +239,7 @@ void AddDateFields(FunctionCatalog& catalog) {
       "make_date", Takes({integer, integer, integer}, date),
       ValueKernel([](int32_t year, int32_t month, int32_t day) { return MakeDate(year, month, day); }),
       kMayFail);
+  catalog.AddLenient("make_date");
   catalog.Add("local_time", Takes({date, integer, integer, DecimalType(16, 6)}, TimestampNtzType()),
               ValueKernel([](int32_t days, int32_t hour, int32_t minute, int64_t micros) {
                 return MakeLocalTime(days, hour, minute, micros);

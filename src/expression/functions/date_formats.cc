@@ -97,6 +97,7 @@ void AddDateFormats(FunctionCatalog& catalog) {
   catalog.Add("to_timestamp to_timestamp_ltz", Converts(TimestampType(), false));
   catalog.Add("try_to_timestamp", Converts(TimestampType(), true));
   catalog.Add("to_timestamp_ntz", Converts(TimestampNtzType(), false));
+  catalog.Add("try_to_timestamp_ntz", Converts(TimestampNtzType(), true), kInternal);
   catalog.Add("unix_timestamp", {0, 2, BindUnixTimestamp});
   catalog.Add("to_unix_timestamp", {1, 2, BindUnixTimestamp});
 }

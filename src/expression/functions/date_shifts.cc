@@ -246,6 +246,7 @@ void AddDateShifts(FunctionCatalog& catalog) {
               kMayFail);
   catalog.Add("next_day", Takes({date, arrow::utf8()}, date),
               RowKernel([](int32_t days, std::string_view name) { return NextDay(days, name); }), kMayFail);
+  catalog.AddLenient("next_day");
   catalog.Add("months_between",
               Takes({timestamp, timestamp, arrow::boolean()}, arrow::float64(), {BoolLiteral(true)}),
               WithClock(MonthsBetweenKernel));

@@ -13,33 +13,49 @@ constexpr size_t kMaxStackBytes = 4 << 20;
 template <typename T>
 using Owned = std::unique_ptr<T, void (*)(T*)>;
 
-// The first piece of Java's syntax that PCRE2 would accept with another meaning, or nothing.
-Text FindForeignSyntax(Text pattern) {
+// Java's line ends are fewer than any set that PCRE2 offers.
+constexpr Text kAnyButLineEnd = R"([^\n\r\x85\u2028\u2029])";
+constexpr Text kEndOrLastLineEnd = R"((?=(?:\r\n|(?<!\r)\n|[\r\x85\u2028\u2029])?\z))";
+
+// A Java pattern in PCRE2's syntax.
+struct Respelled {
+  std::string pattern;
+  Text foreign;  // the first piece that PCRE2 would accept with another meaning, if there is one
+};
+
+// The length of the escape, opening bracket or character with which `rest` starts.
+size_t PieceLength(Text rest) {
+  if (rest.starts_with("\\Q")) return std::min(rest.find("\\E"), rest.size() - 2) + 2;
+  if (rest.starts_with("\\p{") || rest.starts_with("\\P{"))
+    return std::min(rest.find('}'), rest.size() - 1) + 1;
+  if (rest[0] == '\\') return 2;
+  // A closing bracket that comes first is a member.
+  return rest.starts_with("[^]") ? 3 : rest.starts_with("[]") ? 2 : 1;
+}
+
+Respelled Respell(Text pattern) {
+  std::string spelled;
   bool in_class = false;
-  for (size_t i = 0; i < pattern.size(); ++i) {
-    const Text rest = pattern.substr(i);
-    if (rest.starts_with("\\Q")) {
-      i = std::min(pattern.find("\\E", i), pattern.size());
-    } else if (rest.starts_with("\\p{") || rest.starts_with("\\P{")) {
-      if (rest.find('}') > 5) return rest.substr(0, rest.find('}') + 1);
-    } else if (rest.starts_with("\\x{") || rest.starts_with("\\C") || rest.starts_with("\\K")) {
-      return rest.substr(0, 2);
-    } else if (rest[0] == '\\') {
-      ++i;
-    } else if (in_class) {
-      if (rest[0] == '[' || rest.starts_with("&&")) return rest.substr(0, rest[0] == '[' ? 1 : 2);
-      in_class = rest[0] != ']';
-    } else if (rest.starts_with("(*")) {
-      return "(*";
-    } else if (rest.starts_with("(?")) {
+  bool changes_lines = false;
+  for (Text rest = pattern; !rest.empty();) {
+    const Text piece = rest.substr(0, PieceLength(rest));
+    const bool is_property = piece.starts_with("\\p{") || piece.starts_with("\\P{");
+    if ((is_property && piece.size() > 6) || rest.starts_with("\\x{") || piece == "\\C" || piece == "\\K")
+      return {"", piece};
+    if (in_class && (piece[0] == '[' || rest.starts_with("&&")))
+      return {"", rest.substr(0, piece[0] == '[' ? 1 : 2)};
+    if (!in_class && rest.starts_with("(*")) return {"", "(*"};
+    if (!in_class && rest.starts_with("(?")) {
       // Java ignores the case of ASCII letters only.
       const Text flags = rest.substr(0, rest.find_first_not_of("imsxduU-", 2));
-      if (flags.find_first_of(IsAscii(pattern) ? "duU" : "iduU") != Text::npos) return flags;
-    } else {
-      in_class = rest[0] == '[';
+      if (flags.find_first_of(IsAscii(pattern) ? "duU" : "iduU") != Text::npos) return {"", flags};
+      changes_lines |= flags.find_first_of("msx") != Text::npos;
     }
+    spelled += in_class ? piece : piece == "." ? kAnyButLineEnd : piece == "$" ? kEndOrLastLineEnd : piece;
+    in_class = in_class ? piece != "]" : piece[0] == '[';
+    rest.remove_prefix(piece.size());
   }
-  return {};
+  return {changes_lines ? std::string(pattern) : spelled, {}};
 }
 
 std::string Describe(int error) {
@@ -72,17 +88,17 @@ Status Regex::Compile() {
                            " is not supported: ", why);
   };
   compiled_->code.reset();
-  if (const Text foreign = FindForeignSyntax(pattern_); !foreign.empty())
-    return refuse("it uses " + std::string(foreign));
+  const auto [pattern, foreign] = Respell(pattern_);
+  if (!foreign.empty()) return refuse("it uses " + std::string(foreign));
   const Owned<pcre2_compile_context> options(pcre2_compile_context_create(nullptr),
                                              pcre2_compile_context_free);
   pcre2_set_newline(options.get(), PCRE2_NEWLINE_ANY);
   int error = 0;
   size_t position = 0;
-  compiled_->code.reset(pcre2_compile(reinterpret_cast<PCRE2_SPTR>(pattern_.data()), pattern_.size(),
+  compiled_->code.reset(pcre2_compile(reinterpret_cast<PCRE2_SPTR>(pattern.data()), pattern.size(),
                                       PCRE2_UTF | PCRE2_MATCH_INVALID_UTF | PCRE2_ALT_BSUX, &error, &position,
                                       options.get()));
-  if (compiled_->code == nullptr) return refuse(Describe(error) + " at position " + std::to_string(position));
+  if (compiled_->code == nullptr) return refuse(Describe(error));
   pcre2_jit_compile(compiled_->code.get(), PCRE2_JIT_COMPLETE);
   compiled_->match.reset(pcre2_match_data_create_from_pattern(compiled_->code.get(), nullptr));
   num_groups_ = static_cast<int>(pcre2_get_ovector_count(compiled_->match.get())) - 1;

@@ -10,10 +10,12 @@ namespace {
 constexpr size_t kMaxQuotedBytes = 80;
 constexpr size_t kMaxQuotedArguments = 6;
 
+Column RowOf(const Column& arg, int64_t row) { return arg->Slice(arg->length == 1 ? 0 : row, 1); }
+
 std::string QuoteArguments(const KernelCall& call, int64_t row) {
   std::string quoted;
   for (const Column& arg : call.args.first(std::min(call.args.size(), kMaxQuotedArguments))) {
-    std::string text = Expr::Literal(arg->Slice(arg->length == 1 ? 0 : row, 1))->ToString();
+    std::string text = Expr::Literal(RowOf(arg, row))->ToString();
     if (text.size() > kMaxQuotedBytes) {
       size_t end = kMaxQuotedBytes;
       while (end > 0 && (text[end] & 0xc0) == 0x80) --end;
@@ -24,10 +26,8 @@ std::string QuoteArguments(const KernelCall& call, int64_t row) {
   return call.args.size() > kMaxQuotedArguments ? quoted + ", ..." : quoted;
 }
 
-}  // namespace
-
 // The words in brackets are Spark's error conditions, for those who search for them.
-Status RowError(const KernelCall& call, int64_t row, Fault fault) {
+Status DescribeFault(const KernelCall& call, int64_t row, Fault fault) {
   const std::string args = QuoteArguments(call, row);
   const std::string type = SparkTypeName(*call.type);
   if (call.name == "cast") {
@@ -58,6 +58,18 @@ Status RowError(const KernelCall& call, int64_t row, Fault fault) {
     default:
       return Status::Invalid(subject, "has an argument that is out of range");
   }
+}
+
+}  // namespace
+
+Status RowError(const KernelCall& call, int64_t row, Fault fault) {
+  const Status status = DescribeFault(call, row, fault);
+  if (fault == Fault::kTooLarge) return status;
+  const auto failed = std::make_shared<FailedCall>();
+  failed->function = call.name;
+  failed->type = call.type;
+  for (const Column& arg : call.args) failed->args.push_back(RowOf(arg, row));
+  return status.WithDetail(failed);
 }
 
 ResultRows::ResultRows(const KernelCall& call) : call_(call), valid_(call.rows, true) {

@@ -4,8 +4,10 @@
 
 #include <functional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 #include "base/status.h"
 #include "columns/batch.h"
@@ -64,7 +66,17 @@ inline Checked<int64_t> MultiplyAdd(int64_t a, int64_t b, int64_t c = 0) {
   return OverflowIf(exact != static_cast<int64_t>(exact), static_cast<int64_t>(exact));
 }
 
-// Names the function and quotes the row's arguments.
+// The call behind a row's error, for a host that words errors itself.
+struct FailedCall final : arrow::StatusDetail {
+  const char* type_id() const override { return "croupier.call"; }
+  std::string ToString() const override { return "in " + function; }
+
+  std::string function;
+  TypePtr type;
+  std::vector<Column> args;  // one row of each
+};
+
+// Names the function and quotes the row's arguments. Unless a value is too large, its detail is a FailedCall.
 Status RowError(const KernelCall& call, int64_t row, Fault fault);
 
 // Which rows of a result hold a value: at first, those in which every argument does.

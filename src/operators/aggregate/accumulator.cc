@@ -13,7 +13,7 @@ AccumulatorPtr MakeAccumulator(const AggregateFunction& function, std::span<cons
     case AggregateKind::kCount:
       return MakeCount();
     case AggregateKind::kSum:
-      return MakeSum(arguments[0], AggregateResultType(function.kind, arguments));
+      return MakeSum(arguments[0], AggregateResultType(function.kind, arguments), function.overflow);
     case AggregateKind::kAvg:
       return MakeAverage(arguments[0], AggregateResultType(function.kind, arguments));
     case AggregateKind::kMin:

@@ -9,7 +9,7 @@
 namespace croupier {
 
 AccumulatorPtr MakeCount();
-AccumulatorPtr MakeSum(const TypePtr& argument, TypePtr result);
+AccumulatorPtr MakeSum(const TypePtr& argument, TypePtr result, SumOverflow overflow = SumOverflow::kFails);
 AccumulatorPtr MakeAverage(const TypePtr& argument, TypePtr result);
 AccumulatorPtr MakeVariance(AggregateKind kind);
 // min or max. Null for a type that is no plain number.

@@ -51,7 +51,7 @@ class Complete final : public SteppedStream {
       ARROW_RETURN_NOT_OK(task_.job.CheckCancelled());
       ARROW_ASSIGN_OR_RAISE(std::optional<Batch> next, input->Next());
       // Keys that are not wanted are still needed for spilling, unless this is the only batch.
-      const bool keeps_keys = output_ != AggregateOutput::kResultsWithoutKeys || next || spilled_ != nullptr;
+      const bool keeps_keys = HasKeys(output_) || next || spilled_ != nullptr;
       if (table == nullptr) table = std::make_unique<GroupTable>(*spec_, keeps_keys);
       table->Add(*batch);
       batch = std::move(next);

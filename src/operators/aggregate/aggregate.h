@@ -32,7 +32,8 @@ struct AggregateSpec {
 };
 using AggregateSpecPtr = std::shared_ptr<const AggregateSpec>;
 
-enum class AggregateOutput { kStates, kResults, kResultsWithoutKeys };
+enum class AggregateOutput { kStates, kResults, kStatesWithoutKeys, kResultsWithoutKeys };
+inline bool HasKeys(AggregateOutput output) { return output <= AggregateOutput::kResults; }
 
 // One row for each group, and exactly one if there are no keys. Beyond `memory` it spills, so only the state
 // of a single group must fit.

@@ -152,8 +152,11 @@ class Variance final : public Accumulator {
   }
 
   void Combine(std::span<const Combination> combinations) override {
-    for (const auto [to, earlier, later] : combinations)
-      states_[to] = Merged(states_[earlier], states_[later]);
+    for (const auto [to, earlier, later] : combinations) {
+      const Moments a = states_[earlier];
+      const Moments b = states_[later];
+      states_[to] = a.rows == 0 ? b : b.rows == 0 ? a : Merged(a, b);
+    }
   }
 
   Result<std::vector<Column>> States(uint32_t first, uint32_t count) override {
@@ -182,8 +185,7 @@ class Variance final : public Accumulator {
   };
 
   static Moments Merged(const Moments& a, const Moments& b) {
-    if (a.rows == 0) return b;
-    if (b.rows == 0) return a;
+    if (a.rows + b.rows == 0) return a;
     const double delta = b.mean - a.mean;
     const double step = delta / (a.rows + b.rows);
     return {a.rows + b.rows, a.mean + step * b.rows, a.squares + b.squares + delta * step * a.rows * b.rows};

@@ -1,6 +1,7 @@
 // Sums, and the least or greatest of numbers: states of one number, into which each value is folded.
 #include <arrow/type_traits.h>
 
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -9,6 +10,8 @@
 #include "columns/raw_bytes.h"
 #include "columns/spark_text.h"
 #include "columns/spark_types.h"
+#include "columns/value_text.h"
+#include "expression/kernels/bits.h"
 #include "operators/aggregate/accumulator_kinds.h"
 
 namespace croupier {
@@ -29,6 +32,25 @@ struct Plus {
     } else {
       return __builtin_add_overflow(sum, value, &sum);
     }
+  }
+};
+
+struct WrappingPlus : Plus<int64_t> {
+  static bool Fold(int64_t& sum, int64_t value) {
+    Plus::Fold(sum, value);
+    return false;
+  }
+};
+
+// A sum that has overflowed stays at a value that no decimal has.
+struct StickyPlus : Plus<Wide> {
+  static constexpr Wide kLost = Wide{INT64_MIN} << 64;
+
+  static bool Fold(Wide& sum, Wide value) {
+    const bool was_lost = (sum >> 64 == INT64_MIN) | (value >> 64 == INT64_MIN);
+    if (Plus::Fold(sum, value) | was_lost) [[unlikely]]
+      sum = kLost;
+    return false;
   }
 };
 
@@ -110,6 +132,7 @@ class Fold : public Accumulator {
   }
 
   std::span<State> states() { return states_; }
+  std::span<bool> seen() { return seen_; }
 
   template <typename Value>
   void FoldValues(const Column& encoded, Groups groups) {
@@ -133,6 +156,10 @@ class Fold : public Accumulator {
   bool overflowed_ = false;
 };
 
+auto FitsDigits(const arrow::DataType& decimal) {
+  return [bound = PowerOfTen(DigitsOf(decimal).precision)](Wide sum) { return -bound < sum && sum < bound; };
+}
+
 // Adds in 128 bits, and holds only the result to its type's digits.
 class DecimalSum : public Fold<Plus<Wide>> {
  public:
@@ -140,10 +167,7 @@ class DecimalSum : public Fold<Plus<Wide>> {
       : Fold(DecimalType(kMaxDecimalDigits, DigitsOf(*result).scale)), result_(std::move(result)) {}
 
   Result<Column> Results(uint32_t first, uint32_t count) override {
-    Wide bound = 1;
-    for (int digit = 0; digit < DigitsOf(*result_).precision; ++digit) bound *= 10;
-    const auto fits = [&](Wide sum) { return -bound < sum && sum < bound; };
-    if (!std::ranges::all_of(states().subspan(first, count), fits)) return Overflow(*result_);
+    if (!std::ranges::all_of(states().subspan(first, count), FitsDigits(*result_))) return Overflow(*result_);
     return result_->byte_width() == sizeof(Wide) ? Output<Wide>(result_, first, count)
                                                  : Output<int64_t>(result_, first, count);
   }
@@ -177,6 +201,53 @@ class NarrowDecimalSum final : public DecimalSum {
   }
 };
 
+class LenientDecimalSum final : public Fold<StickyPlus> {
+ public:
+  explicit LenientDecimalSum(const TypePtr& result) : Fold(result), result_(result) {}
+
+  std::vector<TypePtr> state_types() const override { return {result_, arrow::boolean()}; }
+
+  void Add(Columns arguments, Groups groups) override {
+    const bool wide = ValueType(*arguments[0])->byte_width() == sizeof(Wide);
+    wide ? FoldValues<Wide>(arguments[0], groups) : FoldValues<int64_t>(arguments[0], groups);
+  }
+
+  void Merge(Columns parts, Groups groups) override {
+    const Column sums = Decode(parts[0]);
+    Bits filled = Bits::Holding(false, *Decode(parts[1]), sums->length);
+    const Bits valid = Bits::Valid(*sums, sums->length);
+    Bits lost = filled.Copy();
+    lost -= valid;
+    filled &= valid;
+    Add(std::array{WithValidity(sums, std::move(filled))}, groups);
+    for (const uint32_t row : lost.Rows()) {
+      states()[groups[row]] = StickyPlus::kLost;
+      seen()[groups[row]] = true;
+    }
+  }
+
+  Result<std::vector<Column>> States(uint32_t first, uint32_t count) override {
+    BufferPtr empty = BitmapOf(count, [seen = seen().data() + first](size_t i) { return !seen[i]; });
+    return std::vector{Sums(first, count, true),
+                       MakeColumn(arrow::boolean(), count, {nullptr, std::move(empty)})};
+  }
+
+  Result<Column> Results(uint32_t first, uint32_t count) override { return Sums(first, count, false); }
+
+ private:
+  Column Sums(uint32_t first, uint32_t count, bool empty_is_zero) {
+    const Wide* sums = states().data() + first;
+    BufferPtr valid = BitmapOf(count, [=, fits = FitsDigits(*result_), seen = seen().data() + first](
+                                          size_t i) { return fits(sums[i]) && (empty_is_zero || seen[i]); });
+    if (result_->byte_width() == sizeof(Wide))
+      return ColumnOf(result_, count, std::move(valid), [=](size_t i) { return sums[i]; });
+    return ColumnOf(result_, count, std::move(valid),
+                    [=](size_t i) { return static_cast<int64_t>(sums[i]); });
+  }
+
+  TypePtr result_;
+};
+
 template <typename T>
 AccumulatorPtr MakeExtreme(AggregateKind kind, const TypePtr& type) {
   if (kind == AggregateKind::kMax) return std::make_unique<Fold<Extreme<T, true>>>(type);
@@ -185,7 +256,9 @@ AccumulatorPtr MakeExtreme(AggregateKind kind, const TypePtr& type) {
 
 }  // namespace
 
-AccumulatorPtr MakeSum(const TypePtr& argument, TypePtr result) {
+AccumulatorPtr MakeSum(const TypePtr& argument, TypePtr result, SumOverflow overflow) {
+  if (overflow == SumOverflow::kWraps) return std::make_unique<Fold<WrappingPlus>>(argument);
+  if (overflow == SumOverflow::kGivesNull) return std::make_unique<LenientDecimalSum>(result);
   if (argument->id() == arrow::Type::DECIMAL64) return std::make_unique<NarrowDecimalSum>(std::move(result));
   if (arrow::is_decimal(argument->id())) return std::make_unique<DecimalSum>(std::move(result));
   if (argument->id() == arrow::Type::INT64) return std::make_unique<Fold<Plus<int64_t>>>(argument);

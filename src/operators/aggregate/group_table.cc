@@ -34,9 +34,9 @@ class GroupTable::Drainer final : public SteppedStream {
   Result<StreamPtr> Step() override {
     if (next_ == table_->size_) return nullptr;
     const auto count = static_cast<uint32_t>(std::min<int64_t>(batch_rows_, table_->size_ - next_));
-    Batch rows = output_ == AggregateOutput::kResultsWithoutKeys ? Batch{count, {}} : TakeKeys(count);
+    Batch rows = HasKeys(output_) ? TakeKeys(count) : Batch{count, {}};
     for (const AccumulatorPtr& accumulator : table_->accumulators_) {
-      if (output_ == AggregateOutput::kStates) {
+      if (output_ == AggregateOutput::kStates || output_ == AggregateOutput::kStatesWithoutKeys) {
         ARROW_ASSIGN_OR_RAISE(const std::vector<Column> states, accumulator->States(next_, count));
         rows.columns.insert(rows.columns.end(), states.begin(), states.end());
       } else {

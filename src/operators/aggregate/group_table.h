@@ -13,7 +13,7 @@ namespace croupier {
 
 class GroupTable {
  public:
-  // It borrows the spec. Without `keeps_keys` it can give only results without keys.
+  // It borrows the spec. Without `keeps_keys` it can give only output without keys.
   explicit GroupTable(const AggregateSpec& spec, bool keeps_keys = true);
 
   void Add(const Batch& batch);
