@@ -79,7 +79,7 @@ arrow::FieldVector LeavesOf(const FieldPtr& field) {
 FieldPtr MarkLeaf(const FieldPtr& leaf, const parquet::ColumnDescriptor& column) {
   if (column.physical_type() == parquet::Type::INT96 && leaf->type()->id() == Type::TIMESTAMP) {
     const auto unit = static_cast<const arrow::TimestampType&>(*leaf->type()).unit();
-    return WithMark(leaf->WithType(arrow::timestamp(unit, "UTC")), kStoredAsKey, kInt96);
+    return AsInt96(leaf->WithType(arrow::timestamp(unit, "UTC")));
   }
   for (const Annotation& annotation : Annotations()) {
     if (!annotation.stored->Equals(*column.logical_type())) continue;
@@ -184,6 +184,14 @@ SchemaPtr MarkFields(const arrow::Schema& schema, const parquet::SchemaDescripto
   return arrow::schema(std::move(fields));
 }
 
+FieldPtr AsInt96(const FieldPtr& field) { return WithMark(field, kStoredAsKey, kInt96); }
+
+int CountLeaves(const arrow::DataType& type) {
+  int leaves = arrow::is_nested(type.id()) ? 0 : 1;
+  for (const FieldPtr& field : type.fields()) leaves += CountLeaves(*field->type());
+  return leaves;
+}
+
 bool IsInt96(const arrow::Field& field) {
   if (field.type()->id() != Type::TIMESTAMP || MarkOf(field, kStoredAsKey) != kInt96) return false;
   const auto& type = static_cast<const arrow::TimestampType&>(*field.type());
@@ -203,7 +211,7 @@ std::shared_ptr<parquet::ArrowWriterProperties> ArrowPropertiesFor(const arrow::
   return builder.build();
 }
 
-Result<StoredSchema> ToStoredSchema(const arrow::Schema& schema,
+Result<StoredSchema> ToStoredSchema(const arrow::Schema& schema, const std::string& root_name,
                                     const parquet::WriterProperties& properties) {
   const SchemaPtr declared = DeclaredSchema(schema);
   parquet::schema::NodeVector nodes;
@@ -222,7 +230,7 @@ Result<StoredSchema> ToStoredSchema(const arrow::Schema& schema,
   }
   StoredSchema stored{std::make_shared<parquet::SchemaDescriptor>(),
                       std::make_shared<arrow::KeyValueMetadata>()};
-  stored.descriptor->Init(GroupNode::Make("schema", parquet::Repetition::REQUIRED, nodes));
+  stored.descriptor->Init(GroupNode::Make(root_name, parquet::Repetition::REQUIRED, nodes));
   ARROW_ASSIGN_OR_RAISE(std::string arrow_schema, ArrowSchemaEntry(schema, *declared, *stored.descriptor));
   if (!arrow_schema.empty()) stored.footer_metadata->Append("ARROW:schema", std::move(arrow_schema));
   if (std::string spark = SparkSchemaEntry(schema); !spark.empty())

@@ -18,6 +18,9 @@ namespace croupier {
 SchemaPtr MarkFields(const arrow::Schema& schema, const parquet::SchemaDescriptor& stored,
                      const arrow::KeyValueMetadata* footer_metadata);
 
+// Marks a field of instants to be written as INT96.
+std::shared_ptr<arrow::Field> AsInt96(const std::shared_ptr<arrow::Field>& field);
+
 // Whether libparquet must write this field's timestamps as INT96: it can only write all or none so.
 bool WritesInt96(const arrow::Field& field);
 
@@ -28,6 +31,7 @@ struct StoredSchema {
   // Arrow's and Spark's schemas, where the descriptor alone would give their readers other types.
   std::shared_ptr<arrow::KeyValueMetadata> footer_metadata;
 };
-Result<StoredSchema> ToStoredSchema(const arrow::Schema& schema, const parquet::WriterProperties& properties);
+Result<StoredSchema> ToStoredSchema(const arrow::Schema& schema, const std::string& root_name,
+                                    const parquet::WriterProperties& properties);
 
 }  // namespace croupier

@@ -44,8 +44,10 @@ PagePacker::PagePacker(const parquet::ColumnDescriptor& any_column,
                        const std::shared_ptr<parquet::WriterProperties>& properties)
     : sink_(std::make_shared<Sink>()),
       unused_metadata_(parquet::ColumnChunkMetaDataBuilder::Make(properties, &any_column)),
-      writer_(parquet::PageWriter::Open(sink_, properties->compression(any_column.path()),
-                                        unused_metadata_.get(), -1, -1, EnginePool())) {}
+      writer_(parquet::PageWriter::Open(
+          sink_, properties->compression(any_column.path()), unused_metadata_.get(), -1, -1, EnginePool(),
+          false, nullptr, nullptr, false, nullptr, nullptr,
+          parquet::CodecOptions(properties->compression_level(any_column.path())))) {}
 
 PagePacker::~PagePacker() = default;
 

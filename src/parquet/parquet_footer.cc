@@ -98,7 +98,7 @@ parquet::ReaderProperties BaseReaderProperties() {
 }
 
 Result<std::shared_ptr<const ParquetFooter>> ParquetFooter::Read(
-    const std::shared_ptr<arrow::io::RandomAccessFile>& file, const ParquetFooter* like) {
+    const std::shared_ptr<arrow::io::RandomAccessFile>& file, const ParquetFooter* like, Types types) {
   return Guarded([&]() -> Result<std::shared_ptr<const ParquetFooter>> {
     parquet::ReaderProperties properties = BaseReaderProperties();
     // Small files often come in thousands, and most of such a file is not footer.
@@ -113,7 +113,9 @@ Result<std::shared_ptr<const ParquetFooter>> ParquetFooter::Read(
       }
     }
 
-    ARROW_ASSIGN_OR_RAISE(const arrow::TimeUnit::type int96_unit, Int96Unit(file, metadata));
+    const bool as_stored = types == Types::kStored;
+    ARROW_ASSIGN_OR_RAISE(const arrow::TimeUnit::type int96_unit,
+                          as_stored ? arrow::TimeUnit::MICRO : Int96Unit(file, metadata));
     if (like != nullptr && like->columns_->arrow_properties.coerce_int96_timestamp_unit() == int96_unit &&
         metadata->schema()->Equals(*like->metadata_->schema()) && SameEntries(*metadata, *like->metadata_)) {
       footer->schema_ = like->schema_;
@@ -127,7 +129,8 @@ Result<std::shared_ptr<const ParquetFooter>> ParquetFooter::Read(
     columns->arrow_properties.set_coerce_int96_timestamp_unit(int96_unit);
     parquet::arrow::SchemaManifest manifest;
     ARROW_RETURN_NOT_OK(parquet::arrow::SchemaManifest::Make(
-        metadata->schema(), metadata->key_value_metadata(), columns->arrow_properties, &manifest));
+        metadata->schema(), as_stored ? nullptr : metadata->key_value_metadata(), columns->arrow_properties,
+        &manifest));
     arrow::FieldVector declared;
     for (const parquet::arrow::SchemaField& field : manifest.schema_fields) {
       declared.push_back(field.field);
@@ -139,6 +142,15 @@ Result<std::shared_ptr<const ParquetFooter>> ParquetFooter::Read(
     footer->columns_ = columns;
     return footer;
   });
+}
+
+std::shared_ptr<const ParquetFooter> ParquetFooter::Narrowed(SchemaPtr schema,
+                                                             std::vector<std::vector<int>> leaves) const {
+  auto narrow = std::make_shared<ParquetFooter>();
+  narrow->metadata_ = metadata_;
+  narrow->schema_ = std::move(schema);
+  narrow->columns_ = std::make_shared<Columns>(Columns{std::move(leaves), columns_->arrow_properties});
+  return narrow;
 }
 
 int ParquetFooter::num_row_groups() const { return metadata_->num_row_groups(); }

@@ -23,9 +23,17 @@ namespace croupier {
 // throws, and errors leave it to the caller to name the file.
 class ParquetFooter {
  public:
-  // `like` may be another file's footer; if the schemas are equal, its conversion is shared, not repeated.
+  // kStored ignores the types that Arrow's writers declare, and reads INT96 in microseconds, as Spark does.
+  enum class Types { kDeclared, kStored };
+
+  // `like` may be another file's footer, read with the same `types`; if the schemas are equal, its conversion
+  // is shared, not repeated.
   static Result<std::shared_ptr<const ParquetFooter>> Read(
-      const std::shared_ptr<arrow::io::RandomAccessFile>& file, const ParquetFooter* like = nullptr);
+      const std::shared_ptr<arrow::io::RandomAccessFile>& file, const ParquetFooter* like = nullptr,
+      Types types = Types::kDeclared);
+
+  // The same file with other top-level columns: some of its own, with structs cut down to these leaves.
+  std::shared_ptr<const ParquetFooter> Narrowed(SchemaPtr schema, std::vector<std::vector<int>> leaves) const;
 
   // Engine types. Its metadata is the footer's key-value metadata. INT96 is a UTC timestamp in microseconds,
   // or in nanoseconds if this file has such digits, and its field is marked (IsInt96) to be written so again.
@@ -58,6 +66,9 @@ struct RowGroupRange {
 StreamPtr ReadRowGroup(std::shared_ptr<arrow::io::RandomAccessFile> file,
                        std::shared_ptr<const ParquetFooter> footer, const RowGroupRange& range,
                        std::vector<int> columns, TaskContext& task);
+
+// How many of Parquet's columns a type takes.
+int CountLeaves(const arrow::DataType& type);
 
 // Whether the field's timestamps were INT96 in the input.
 bool IsInt96(const arrow::Field& field);

@@ -236,12 +236,6 @@ class Output final : public ParquetOutput {
   int64_t empty_file_bytes_ = 0;
 };
 
-int CountLeaves(const arrow::DataType& type) {
-  int leaves = arrow::is_nested(type.id()) ? 0 : 1;
-  for (const auto& field : type.fields()) leaves += CountLeaves(*field->type());
-  return leaves;
-}
-
 }  // namespace
 
 Result<std::unique_ptr<ParquetOutput>> ParquetOutput::Make(const SchemaPtr& schema,
@@ -258,17 +252,19 @@ Result<std::unique_ptr<ParquetOutput>> ParquetOutput::Make(const SchemaPtr& sche
       if (arrow::is_nested(schema->field(key.column)->type()->id())) break;
       sorting.push_back({design.first_leaves[key.column], key.descending, key.nulls_first});
     }
-    design.properties = parquet::WriterProperties::Builder()
-                            .memory_pool(EnginePool())
-                            // Java readers ignore string statistics unless this has the form that they know.
-                            ->created_by("croupier version " CROUPIER_VERSION " (build release)")
-                            ->compression(options.codec)
-                            ->max_row_group_length(INT64_MAX)
-                            ->enable_store_decimal_as_integer()
-                            ->disable_write_page_index()
-                            ->set_sorting_columns(std::move(sorting))
-                            ->build();
-    ARROW_ASSIGN_OR_RAISE(design.stored, ToStoredSchema(*schema, *design.properties));
+    design.properties =
+        parquet::WriterProperties::Builder()
+            .memory_pool(EnginePool())
+            // Java readers ignore string statistics unless this has the form that they know.
+            ->created_by(options.writer_name + " version " CROUPIER_VERSION " (build release)")
+            ->compression(options.codec)
+            ->compression_level(options.codec_level.value_or(arrow::util::kUseDefaultCompressionLevel))
+            ->max_row_group_length(INT64_MAX)
+            ->enable_store_decimal_as_integer()
+            ->disable_write_page_index()
+            ->set_sorting_columns(std::move(sorting))
+            ->build();
+    ARROW_ASSIGN_OR_RAISE(design.stored, ToStoredSchema(*schema, options.root_name, *design.properties));
     for (const auto& [key, value] : options.footer_metadata)
       design.stored.footer_metadata->Append(key, value);
     for (int leaf = 0; leaf < leaves; ++leaf) {

@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -24,6 +25,9 @@ struct ParquetOutputOptions {
   std::vector<std::pair<std::string, std::string>> footer_metadata;
   bool native_pages = true;
   bool delta_encodings = true;
+  std::optional<int> codec_level;  // empty: the codec's default
+  std::string writer_name = "croupier";
+  std::string root_name = "schema";
 };
 
 struct EncodedChunk;

@@ -19,7 +19,6 @@ namespace {
 
 using FooterPtr = std::shared_ptr<const ParquetFooter>;
 
-// Up to this size, one read of a whole file beats one for each column.
 constexpr int64_t kSmallFileBytes = 1 * kMiB;
 
 // A parsed footer is many times its stored size.
@@ -38,24 +37,6 @@ Result<Column> BoundAsColumn(const std::shared_ptr<arrow::Scalar>& bound, const 
   return ConvertColumn(array->data(), type);
 }
 
-// libparquet withholds the statistics of writers that are known to have got them wrong.
-ColumnBounds ChunkBounds(const parquet::ColumnChunkMetaData& chunk, const TypePtr& type) {
-  ColumnBounds bounds;
-  const std::shared_ptr<parquet::Statistics> statistics = chunk.is_stats_set() ? chunk.statistics() : nullptr;
-  if (statistics == nullptr) return bounds;
-  if (statistics->HasNullCount()) bounds.nulls = statistics->null_count();
-  std::shared_ptr<arrow::Scalar> min;
-  std::shared_ptr<arrow::Scalar> max;
-  if (!statistics->HasMinMax() || type->id() == arrow::Type::HALF_FLOAT ||
-      !parquet::arrow::StatisticsAsScalars(*statistics, &min, &max).ok()) {
-    return bounds;
-  }
-  const Result<Column> low = BoundAsColumn(min, type);
-  const Result<Column> high = BoundAsColumn(max, type);
-  if (low.ok() && high.ok()) bounds = {bounds.nulls, *low, *high};
-  return bounds;
-}
-
 class ParquetReader final : public FileReader {
  public:
   ParquetReader(FooterPtr footer, Reservation memory)
@@ -66,10 +47,7 @@ class ParquetReader final : public FileReader {
   Result<StreamPtr> Read(const TableFile& file, std::span<const FileSegment> segments,
                          std::vector<int> columns, TaskContext& task) const override {
     ARROW_ASSIGN_OR_RAISE(auto input, file.storage->OpenInput(file.entry));
-    if (file.entry.size <= kSmallFileBytes) {
-      ARROW_ASSIGN_OR_RAISE(BufferPtr bytes, input->ReadAt(0, file.entry.size));
-      input = std::make_shared<arrow::io::BufferReader>(std::move(bytes));
-    }
+    ARROW_ASSIGN_OR_RAISE(input, InMemoryIfSmall(std::move(input), file.entry.size));
     ARROW_ASSIGN_OR_RAISE(const FooterPtr footer, footer_ ? footer_ : ParquetFooter::Read(input));
     if (footer->metadata()->num_row_groups() <= segments.back().index ||
         (!columns.empty() && footer->schema()->num_fields() <= columns.back())) {
@@ -98,9 +76,9 @@ class ParquetReader final : public FileReader {
         for (const int column : columns) {
           const TypePtr& type = footer->schema()->field(column)->type();
           const bool usable = !arrow::is_nested(type->id()) && !(rebased && arrow::is_temporal(type->id()));
-          bounds[index].push_back(usable
-                                      ? ChunkBounds(*row_group->ColumnChunk(footer->leaves(column)[0]), type)
-                                      : ColumnBounds());
+          bounds[index].push_back(
+              usable ? BoundsOfChunk(*row_group->ColumnChunk(footer->leaves(column)[0]), type)
+                     : ColumnBounds());
         }
       }
       return Status::OK();
@@ -136,6 +114,31 @@ void MeasureRowGroups(const ParquetFooter& footer, int64_t file_size, FileSurvey
 }
 
 }  // namespace
+
+// libparquet withholds the statistics of writers that are known to have got them wrong.
+ColumnBounds BoundsOfChunk(const parquet::ColumnChunkMetaData& chunk, const TypePtr& type) {
+  ColumnBounds bounds;
+  const std::shared_ptr<parquet::Statistics> statistics = chunk.is_stats_set() ? chunk.statistics() : nullptr;
+  if (statistics == nullptr) return bounds;
+  if (statistics->HasNullCount()) bounds.nulls = statistics->null_count();
+  std::shared_ptr<arrow::Scalar> min;
+  std::shared_ptr<arrow::Scalar> max;
+  if (!statistics->HasMinMax() || type->id() == arrow::Type::HALF_FLOAT ||
+      !parquet::arrow::StatisticsAsScalars(*statistics, &min, &max).ok()) {
+    return bounds;
+  }
+  const Result<Column> low = BoundAsColumn(min, type);
+  const Result<Column> high = BoundAsColumn(max, type);
+  if (low.ok() && high.ok()) bounds = {bounds.nulls, *low, *high};
+  return bounds;
+}
+
+Result<std::shared_ptr<arrow::io::RandomAccessFile>> InMemoryIfSmall(
+    std::shared_ptr<arrow::io::RandomAccessFile> input, int64_t size) {
+  if (size > kSmallFileBytes) return input;
+  ARROW_ASSIGN_OR_RAISE(BufferPtr bytes, input->ReadAt(0, size));
+  return std::make_shared<arrow::io::BufferReader>(std::move(bytes));
+}
 
 Result<FileSurvey> ParquetSurveyor::Survey(const TableFile& file) {
   ARROW_ASSIGN_OR_RAISE(const auto input, file.storage->OpenInput(file.entry));

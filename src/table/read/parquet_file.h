@@ -6,9 +6,20 @@
 
 #include "table/read/file_reader.h"
 
+namespace parquet {
+class ColumnChunkMetaData;
+}
+
 namespace croupier {
 
 class ParquetFooter;
+
+// What a flat column's statistics say, as values of `type`. It throws if they are damaged.
+ColumnBounds BoundsOfChunk(const parquet::ColumnChunkMetaData& chunk, const TypePtr& type);
+
+// For a small file, one read of it all beats one for each column.
+Result<std::shared_ptr<arrow::io::RandomAccessFile>> InMemoryIfSmall(
+    std::shared_ptr<arrow::io::RandomAccessFile> input, int64_t size);
 
 // Surveys the files of one table. It keeps their footers while they fit in a quarter of the job's shared
 // memory, and the others are read again when needed. Thread-safe.

@@ -16,14 +16,6 @@ constexpr int64_t kSmallBatchRows = kBatchRows / 8;
 // Few enough that the rows are still in the cache when they are joined.
 constexpr int64_t kJoinedBatchRows = kBatchRows / 4;
 
-Column RepeatValue(const Column& values, int64_t row, int64_t length) {
-  if (values->type->id() == arrow::Type::NA || !Validity(*values)[row])
-    return MakeNullColumn(values->type, length);
-  const Column value = values->Slice(row, 1);
-  value->null_count = 0;
-  return MakeEncodedColumn(value, length, nullptr, PoolArray<Code>(length, 0).Finish());
-}
-
 // One file's rows with the columns that the scan wants: converted, null where it lacks them, or its
 // partition's.
 class FileStream final : public BatchStream {
@@ -189,7 +181,7 @@ class ScanSource final : public SplitSource, public std::enable_shared_from_this
           }
           return std::make_unique<FileStream>(*self->table_, parts[i], self->columns_, task);
         });
-    return std::make_unique<CoalescingStream>(std::move(rows), task.batch_bytes());
+    return JoinSmallBatches(std::move(rows), task.batch_bytes());
   }
 
   SourcePtr Reread(std::span<const int> columns) const override {
@@ -208,6 +200,18 @@ class ScanSource final : public SplitSource, public std::enable_shared_from_this
 };
 
 }  // namespace
+
+Column RepeatValue(const Column& values, int64_t row, int64_t length) {
+  if (values->type->id() == arrow::Type::NA || !Validity(*values)[row])
+    return MakeNullColumn(values->type, length);
+  const Column value = values->Slice(row, 1);
+  value->null_count = 0;
+  return MakeEncodedColumn(value, length, nullptr, PoolArray<Code>(length, 0).Finish());
+}
+
+StreamPtr JoinSmallBatches(StreamPtr input, int64_t batch_bytes) {
+  return std::make_unique<CoalescingStream>(std::move(input), batch_bytes);
+}
 
 SourcePtr MakeScanSource(std::shared_ptr<const TableContents> table,
                          std::shared_ptr<const std::vector<Split>> splits, std::vector<int> columns) {
