@@ -1,6 +1,6 @@
 #include "columns/time_zone.h"
 
-#include <cctz/time_zone.h>
+#include <absl/time/time.h>
 
 #include <algorithm>
 #include <optional>
@@ -23,13 +23,13 @@ using RegionPtr = std::shared_ptr<const TimeZone::Region>;
 
 struct SystemRegion final : TimeZone::Region {
   int32_t OffsetAt(int64_t utc_seconds) const override {
-    return zone.lookup(cctz::time_point<cctz::seconds>(cctz::seconds(utc_seconds))).offset;
+    return zone.At(absl::FromUnixSeconds(utc_seconds)).offset;
   }
   int64_t OffsetOfLocal(int64_t local_seconds) const override {
-    return local_seconds - zone.lookup(cctz::civil_second() + local_seconds).pre.time_since_epoch().count();
+    return local_seconds - absl::ToUnixSeconds(zone.At(absl::CivilSecond() + local_seconds).pre);
   }
 
-  cctz::time_zone zone;
+  absl::TimeZone zone;
 };
 
 class ListedRegion final : public TimeZone::Region {
@@ -64,7 +64,7 @@ TimeZone::RuleSource host_rules = nullptr;
 RegionPtr LoadRegion(const std::string& name) {
   if (host_rules == nullptr) {
     const auto region = std::make_shared<SystemRegion>();
-    return cctz::load_time_zone(name, &region->zone) ? region : nullptr;
+    return absl::LoadTimeZone(name, &region->zone) ? region : nullptr;
   }
   thread_local std::unordered_map<std::string, RegionPtr> known;
   if (const auto found = known.find(name); found != known.end()) return found->second;
