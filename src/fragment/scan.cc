@@ -69,10 +69,7 @@ class FileRows final : public BatchStream {
       return batch;
     }
     ARROW_RETURN_NOT_OK(scan_.task.job.CheckCancelled());
-    // The message may quote a damaged name, which need not be UTF-8.
-    const std::string why =
-        Json(batch.status().message()).dump(-1, ' ', false, Json::error_handler_t::replace);
-    const Json request = {{"do", has_given_rows_ ? "fail" : "leave"}, {"why", Json::parse(why)}};
+    const Json request = {{"do", has_given_rows_ ? "fail" : "leave"}, {"why", batch.status().message()}};
     ARROW_RETURN_NOT_OK(scan_.service.Call(request, {}));
     if (has_given_rows_) return batch;
     return std::nullopt;

@@ -48,6 +48,12 @@ Result<std::map<std::string, Directory>> Survey(Job& job, const Location& table,
   ARROW_ASSIGN_OR_RAISE(std::vector<FileTraits> traits, ReadTraits(job, table.storage, format, to_open));
   for (size_t i = 0; i < traits.size(); ++i) {
     if (!request.sort_by.empty()) traits[i].kind.layout.sort_by = request.sort_by;
+    if (traits[i].kind.named_for_hive) {
+      job.Notice(
+          "files with Hive's names, such as 000007_0, may be buckets, so only those with the same number are "
+          "merged; if the table has no buckets, `croupier repartition DIR -o DIR --mode overwrite` merges "
+          "all");
+    }
     *places[i] = std::move(traits[i]);
   }
   return directories;
@@ -59,7 +65,8 @@ void PlanDirectory(const Location& table, const std::string& path, const Directo
   std::vector<SizedFile> sizes;
   for (const auto& [file, traits] : files) {
     SizedFile& size = sizes.emplace_back(SizedFile{.bytes = file->size, .kind = sizes.size()});
-    if (!traits) continue;
+    // Hive may find a bucket by counting files, so its empty ones stay, and a lone one stays whole.
+    if (!traits || (traits->kind.named_for_hive && traits->rows == 0)) continue;
     size.rows = traits->rows;
     const FileKind& kind = traits->kind;
     std::vector<size_t>& firsts = first_of_each_kind[kind.bucket];
@@ -70,8 +77,9 @@ void PlanDirectory(const Location& table, const std::string& path, const Directo
   const DirectoryPlan decided = PlanCompaction(sizes, target);
   for (const size_t index : decided.dropped) plan.replaced.push_back(*files[index].first);
   for (const std::vector<size_t>& indices : decided.groups) {
-    FileGroup& group =
-        plan.groups.emplace_back(FileGroup{.directory = path, .kind = files[indices.front()].second->kind});
+    const FileKind& kind = files[indices.front()].second->kind;
+    if (kind.named_for_hive && indices.size() == 1) continue;
+    FileGroup& group = plan.groups.emplace_back(FileGroup{.directory = path, .kind = kind});
     for (const size_t index : indices) {
       plan.replaced.push_back(*files[index].first);
       group.files.push_back(InTable(table, *files[index].first));

@@ -79,6 +79,19 @@ def test_directories_are_kept(compact, table):
     assert ids_by_directory(table) == before
 
 
+def test_hive_buckets_are_merged_only_within_themselves(croupier, compact, table):
+    names = ["000000_0", "000000_0_copy_1", "00000_0_part-00003-x_00000.c000.parquet", "000001_0"]
+    for index, name in enumerate(names):
+        write(table / name, rows(10 * index, 10 * index + 10))
+    write(table / "000002_0", rows(0, 0))
+    write(table / "000003_0", rows(40, 50_000))
+    assert "Hive's names" in croupier("compact", table, "--dry-run").stderr
+    merged, *others = compact("--target-file-size", "100k")
+    assert merged.name.startswith("000000_0_part-")
+    assert ids_in(merged) == list(range(30))
+    assert [file.name for file in others] == ["000001_0", "000002_0", "000003_0"]
+
+
 def test_buckets_order_and_codec_are_kept(croupier, compact, tmp_path, table):
     layout = ["--bucket-by", "id", "--buckets", 3, "--sort-by", "noise DESC", "--compression", "zstd"]
     for start in range(0, 3000, 1000):

@@ -67,7 +67,9 @@ class TraitReader {
   TraitReader(Job& job, std::shared_ptr<Storage> storage) : job_(job), storage_(std::move(storage)) {}
 
   Status Read(Format format, const FileEntry& file, FileTraits& traits) {
-    traits.kind.bucket = SparkBucketOf(file.path);
+    const std::optional<uint32_t> hive_bucket = HiveBucketOf(file.path);
+    traits.kind.bucket = hive_bucket ? hive_bucket : SparkBucketOf(file.path);
+    traits.kind.named_for_hive = hive_bucket.has_value();
     return About(storage_->Display(file.path), CatchExceptions([&] {
                    ARROW_ASSIGN_OR_RAISE(const InputPtr input, storage_->OpenInput(file));
                    if (format == Format::kParquet) return ReadParquet(input, traits);

@@ -15,6 +15,7 @@ struct FileKind {
   size_t columns = 0;  // equal for files with the same names and types
   arrow::Compression::type codec = arrow::Compression::UNCOMPRESSED;
   std::optional<uint32_t> bucket;
+  bool named_for_hive = false;
   DeclaredLayout layout;
 
   bool operator==(const FileKind&) const = default;

@@ -130,6 +130,7 @@ class RewriteStage {
     const Destination destination{.directory = group.directory,
                                   .partition = group.kind.bucket.value_or(0),
                                   .bucket = group.kind.bucket,
+                                  .named_for_hive = group.kind.named_for_hive,
                                   .size = table->size()};
     const auto sequence = std::make_shared<FileSequence>(output, destination, std::ssize(parts));
     for (size_t turn = 0; turn < parts.size(); ++turn) {

@@ -20,4 +20,11 @@ std::optional<uint32_t> SparkBucketOf(std::string_view path) {
   return is_bucket ? BucketIdOf(path) : std::nullopt;
 }
 
+std::optional<uint32_t> HiveBucketOf(std::string_view path) {
+  const std::string name = LastName(path);
+  const bool is_bucket = fnmatch("0[0-9][0-9][0-9][0-9][0-9]_[0-9]*", name.c_str(), 0) == 0 ||
+                         fnmatch("[0-9][0-9][0-9][0-9][0-9]_0_part-*", name.c_str(), 0) == 0;
+  return is_bucket ? std::optional<uint32_t>(std::stoul(name)) : std::nullopt;
+}
+
 }  // namespace croupier

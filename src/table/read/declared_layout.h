@@ -17,4 +17,8 @@ Result<DeclaredLayout> DeclaredLayoutOf(const arrow::Schema& schema);
 // is not misled by "data_7.parquet", so it also tells whether a file is a bucket at all.
 std::optional<uint32_t> SparkBucketOf(std::string_view path);
 
+// The number that begins a name of Hive's, "000007_0_copy_1", or one that Spark or Trino made to suit Hive.
+// It is the bucket if the table has buckets, which only Hive's catalog knows.
+std::optional<uint32_t> HiveBucketOf(std::string_view path);
+
 }  // namespace croupier

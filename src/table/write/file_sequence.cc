@@ -130,7 +130,8 @@ std::string FileSequence::NextFileName() const {
   const bool as_partitions = destination_.number_files_as_partitions;
   // Spark puts a dot before the counter in directories and buckets, and a dash elsewhere.
   const bool plain = destination_.directory.empty() && !destination_.bucket;
-  return fmt::format("part-{:0{}}-{}{}{}c{:0{}}{}",
+  return fmt::format("{}part-{:0{}}-{}{}{}c{:0{}}{}",
+                     destination_.named_for_hive ? fmt::format("{:06}_0_", *destination_.bucket) : "",
                      destination_.partition + (as_partitions ? files_opened_ : 0),
                      std::max<size_t>(5, as_partitions ? digits : 0), output_.write_id(),
                      destination_.bucket ? fmt::format("_{:05}", *destination_.bucket) : "",

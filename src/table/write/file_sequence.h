@@ -50,6 +50,7 @@ struct Destination {
   std::string directory;  // relative and escaped: "day=2025-01-01/kind=a", or empty
   uint32_t partition = 0;
   std::optional<uint32_t> bucket;
+  bool named_for_hive = false;  // which looks for the bucket at the beginning of a name
   // Each file takes the next partition number instead of the next file counter.
   bool number_files_as_partitions = false;
   // If known, so that file numbers get enough digits for names to sort in the order of rows.
