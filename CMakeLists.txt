@@ -55,15 +55,11 @@ add_library(croupier_headers INTERFACE)
 target_include_directories(croupier_headers INTERFACE include)
 croupier_folder_uses(api croupier_headers)
 croupier_folder_uses(columns absl::time)
-if(CROUPIER_SYSTEM_LIBRARIES)
-  target_link_libraries(croupier_engine PRIVATE cctz)
-endif()
 croupier_folder_uses(report simdjson::simdjson)
 
 # The wheel carries this library under another name.
-set(CROUPIER_ARROW_PREFIX lib CACHE STRING "What the names of Arrow's libraries start with at run time")
 set_property(SOURCE src/base/storage_s3.cc APPEND PROPERTY COMPILE_DEFINITIONS
-  CROUPIER_S3_LIBRARY="${CROUPIER_ARROW_PREFIX}arrow_s3.so.${arrow_so_version}")
+  CROUPIER_S3_LIBRARY="lib$<$<BOOL:${SKBUILD}>:croupier_>arrow_s3.so.${arrow_so_version}")
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cc)
 add_executable(croupier ${cli_sources})

@@ -3,7 +3,6 @@
 #include <arrow/buffer.h>
 #include <arrow/filesystem/filesystem.h>
 #include <arrow/io/interfaces.h>
-#include <arrow/util/config.h>
 #include <arrow/util/uri.h>
 #include <unistd.h>
 
@@ -61,7 +60,7 @@ Status LoadLibrary() {
   struct sigaction on_broken_pipe = {};
   sigaction(SIGPIPE, nullptr, &on_broken_pipe);
   if (on_broken_pipe.sa_handler == SIG_DFL) std::signal(SIGPIPE, SIG_IGN);
-  return arrow::fs::LoadFileSystemFactories("libarrow_s3.so." ARROW_SO_VERSION);
+  return arrow::fs::LoadFileSystemFactories(CROUPIER_S3_LIBRARY);
 }
 
 // Clients are kept for the life of the process, since finding credentials and the region is slow.
