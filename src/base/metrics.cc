@@ -1,18 +1,9 @@
 #include "base/metrics.h"
 
 #include <array>
-#include <nlohmann/json.hpp>
+#include <utility>
 
 namespace croupier {
-namespace {
-
-int64_t Sum(const StageMetrics& stage, int64_t TaskMetrics::* counter) {
-  int64_t total = 0;
-  for (const TaskMetrics& task : stage.tasks) total += task.*counter;
-  return total;
-}
-
-}  // namespace
 
 const char* NameOf(DecisionKind kind) {
   constexpr std::array kNames = {"coalesce", "split_skew", "salt", "broadcast", "prune", "skip_shuffle"};
@@ -26,13 +17,47 @@ int Metrics::next_stage_id() const {
 
 void Metrics::AddStage(StageMetrics stage) {
   const std::scoped_lock lock(mutex_);
+  stage.query = static_cast<int>(queries_.size()) - 1;
+  stage.inputs = std::exchange(noted_.inputs, {});
+  stage.operators = std::exchange(noted_.operators, {});
+  stage.read = std::exchange(noted_.read, {});
   stages_.push_back(std::move(stage));
+}
+
+void Metrics::NoteQuery(std::string text) {
+  const std::scoped_lock lock(mutex_);
+  queries_.push_back(std::move(text));
 }
 
 void Metrics::Decide(DecisionKind kind, std::string why) {
   const int stage = next_stage_id();
   const std::scoped_lock lock(mutex_);
   decisions_.push_back({stage, kind, std::move(why)});
+}
+
+void Metrics::NoteInput(int stage) {
+  const std::scoped_lock lock(mutex_);
+  noted_.inputs.insert(stage);
+}
+
+void Metrics::NoteOperators(std::vector<std::string> operators) {
+  const std::scoped_lock lock(mutex_);
+  noted_.operators = std::move(operators);
+}
+
+void Metrics::NoteRead(FileTotals files) {
+  const std::scoped_lock lock(mutex_);
+  noted_.read.push_back(std::move(files));
+}
+
+void Metrics::NoteExchange(ExchangeMetrics exchange) {
+  const std::scoped_lock lock(mutex_);
+  if (!stages_.empty()) stages_.back().exchange = std::move(exchange);
+}
+
+void Metrics::NoteWritten(WriteMetrics files) {
+  const std::scoped_lock lock(mutex_);
+  if (!stages_.empty() && !stages_.back().written) stages_.back().written = std::move(files);
 }
 
 std::vector<StageMetrics> Metrics::stages() const {
@@ -45,35 +70,18 @@ std::vector<Decision> Metrics::decisions() const {
   return decisions_;
 }
 
+std::vector<std::string> Metrics::queries() const {
+  const std::scoped_lock lock(mutex_);
+  return queries_;
+}
+
 int64_t Metrics::Total(int64_t TaskMetrics::* counter) const {
   const std::scoped_lock lock(mutex_);
   int64_t total = 0;
-  for (const StageMetrics& stage : stages_) total += Sum(stage, counter);
+  for (const StageMetrics& stage : stages_) {
+    for (const TaskMetrics& task : stage.tasks) total += task.*counter;
+  }
   return total;
-}
-
-std::string Metrics::ToJson(bool partial) const {
-  using Json = nlohmann::ordered_json;
-  Json json = {{"partial", partial},
-               {"stages", Json::array()},
-               {"decisions", Json::array()},
-               {"findings", Json::array()}};
-  for (const StageMetrics& stage : stages()) {
-    json["stages"].push_back({{"id", stage.id},
-                              {"name", stage.name},
-                              {"tasks", stage.tasks.size()},
-                              {"seconds", stage.seconds},
-                              {"rows", Sum(stage, &TaskMetrics::rows)},
-                              {"input_bytes", Sum(stage, &TaskMetrics::input_bytes)},
-                              {"shuffle_read_bytes", Sum(stage, &TaskMetrics::shuffle_read_bytes)},
-                              {"shuffle_write_bytes", Sum(stage, &TaskMetrics::shuffle_write_bytes)},
-                              {"spill_bytes", Sum(stage, &TaskMetrics::spill_bytes)}});
-  }
-  for (const Decision& decision : decisions()) {
-    json["decisions"].push_back(
-        {{"stage", decision.stage}, {"kind", NameOf(decision.kind)}, {"why", decision.why}});
-  }
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
 }  // namespace croupier

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/job.h"
+#include "report/job_report.h"
 
 namespace croupier {
 
@@ -27,6 +28,7 @@ struct Invocation {
 
   // Prints a line to standard error, clear of the progress bar, unless --quiet was given.
   std::function<void(const std::string&)> say;
+  ReportPaths reports;
 };
 
 class Command {
@@ -36,6 +38,8 @@ class Command {
   virtual std::string name() const = 0;
   virtual std::string summary() const = 0;
   virtual std::string examples() const = 0;
+  // Whether its reports are about something else than its own job.
+  virtual bool writes_own_reports() const { return false; }
   // The targets point into the command.
   virtual std::vector<Option> options() = 0;
   virtual Status Run(Invocation& invocation) = 0;

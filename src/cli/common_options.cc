@@ -4,12 +4,9 @@
 #include <malloc.h>
 
 #include <csignal>
-#include <cstring>
-#include <fstream>
 
 #include "base/machine.h"
 #include "base/memory_pool.h"
-#include "base/metrics.h"
 #include "cli/progress_bar.h"
 
 namespace croupier {
@@ -60,7 +57,9 @@ void CommonOptions::AddTo(std::vector<Option>& options) {
        {"--time-zone", "ZONE", "For timestamps as text, such as in directory names (default: UTC)",
         &time_zone, group},
        {"--conf", "KEY=VALUE", "A setting, under Spark's name; may be repeated", &settings, group},
-       {"--metrics", "FILE.json", "Write the stages and the adaptive decisions", &metrics, group},
+       {"--metrics", "FILE.json", "Write the stages, the adaptive decisions and the findings",
+        &reports.metrics, group},
+       {"--report", "FILE.html", "Write a page that shows them, and print its summary", &reports.page, group},
        {"--dry-run", "", "Show the plan and change nothing", &dry_run, group},
        {"--quiet", "", "Print only results and errors", &quiet, group}});
 }
@@ -68,29 +67,30 @@ void CommonOptions::AddTo(std::vector<Option>& options) {
 Status RunCommand(Command& command, const CommonOptions& options) {
   std::vector<std::string> notices;
   ARROW_ASSIGN_OR_RAISE(const Settings settings, options.Parse(notices));
-  // Opened first, so that a wrong path is not found only after the work.
-  std::ofstream metrics;
-  const auto metrics_error = [&] {
-    return Status::IOError("--metrics: cannot write ", options.metrics, ": ", std::strerror(errno));
-  };
-  if (!options.metrics.empty()) metrics.open(options.metrics);
-  if (!metrics) return metrics_error();
+  ARROW_RETURN_NOT_OK(CheckReportPaths(options.reports));
 
   Job job(settings, LimitMemory(settings));
   ProgressBar bar(job, !options.quiet);
-  Invocation invocation{job, options.dry_run, options.quiet, [&](const std::string& line) {
+  Invocation invocation{job, options.dry_run, options.quiet,
+                        [&](const std::string& line) {
                           if (!options.quiet) bar.Say(line);
-                        }};
+                        },
+                        options.reports};
   job.set_notice_handler([&](const std::string& text) { invocation.say("notice: " + Printable(text)); });
   for (const std::string& notice : notices) job.Notice(notice);
 
   running_job = &job;
   HandleSignals();
-  Status status = CatchExceptions([&] { return command.Run(invocation); });
+  const Status status = CatchExceptions([&] { return command.Run(invocation); });
   running_job = nullptr;
-  if (metrics.is_open() && !(metrics << job.metrics().ToJson(!status.ok()) << std::flush) && status.ok())
-    return metrics_error();
-  return status;
+  if (command.writes_own_reports()) return status;
+
+  std::string summary;
+  const bool summarizes = status.ok() && !options.reports.page.empty();
+  const Status written = WriteJobReports(job, "croupier " + command.name(), status.ok(), options.reports,
+                                         summarizes ? &summary : nullptr);
+  if (summarizes) invocation.say(summary);
+  return status.ok() ? written : status;
 }
 
 }  // namespace croupier

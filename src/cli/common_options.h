@@ -10,7 +10,7 @@
 namespace croupier {
 
 struct CommonOptions : JobOptions {
-  std::string metrics;
+  ReportPaths reports;
   bool dry_run = false;
   bool quiet = false;
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/metrics.h"
 #include "runtime/compact/plan.h"
 #include "runtime/compact/rewrite.h"
 #include "table/commit/table_claim.h"
@@ -154,6 +155,7 @@ Result<Compaction> CompactTable(Job& job, const CompactRequest& request) {
   if (request.dry_run || plan.replaced.empty()) return compaction;
   ARROW_ASSIGN_OR_RAISE(compaction.written, RewriteGroups(job, *format, plan.groups, claim->staging()));
   ARROW_RETURN_NOT_OK(Publish(*claim, listing, plan, compaction.written));
+  NoteWritten(job, request.table, compaction.written);
   return compaction;
 }
 
@@ -169,6 +171,12 @@ std::set<std::string> DirectoriesOf(const std::vector<WrittenFile>& files) {
   std::set<std::string> directories;
   for (const WrittenFile& file : files) directories.insert(ParentPath(file.path));
   return directories;
+}
+
+void NoteWritten(Job& job, const std::string& table, const std::vector<WrittenFile>& files) {
+  WriteMetrics written{table, std::ssize(DirectoriesOf(files))};
+  for (const WrittenFile& file : files) written.file_bytes.push_back(file.bytes);
+  if (!files.empty()) job.metrics().NoteWritten(std::move(written));
 }
 
 std::string Describe(const Compaction& compaction) {

@@ -39,6 +39,9 @@ Status CheckCompactable(Format format);
 
 std::set<std::string> DirectoriesOf(const std::vector<WrittenFile>& files);
 
+// Records the files in the job's metrics, as the work of its last stage.
+void NoteWritten(Job& job, const std::string& table, const std::vector<WrittenFile>& files);
+
 // One line: "Compacted 2,000 files (1.1 GiB) into 9; 3 files left alone."
 std::string Describe(const Compaction& compaction);
 

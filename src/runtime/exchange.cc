@@ -4,8 +4,10 @@
 #include <cmath>
 #include <random>
 
+#include "base/metrics.h"
 #include "columns/concatenate.h"
 #include "columns/gather.h"
+#include "runtime/key_sampler.h"
 #include "runtime/scheduler.h"
 
 namespace croupier {
@@ -84,10 +86,25 @@ Column PoolSamples(std::vector<Sampler::Sample>& samples) {
   return MakeColumn(arrow::binary(), count, {nullptr, offsets.Finish(), bytes.Finish()});
 }
 
+void NoteExchange(Job& job, const Shuffle& shuffle, const KeySampler& sampler) {
+  constexpr size_t kMostHotKeys = 10;
+  constexpr size_t kMostKeyCharacters = 200;
+  ExchangeMetrics exchange{.keys = sampler.names()};
+  for (const PartitionSize& partition : shuffle.PartitionSizes())
+    exchange.bytes += exchange.partition_bytes.emplace_back(partition.size.bytes);
+  for (const HotKey& hot : sampler.Hottest()) {
+    if (exchange.hot_keys.size() == kMostHotKeys) break;
+    exchange.hot_keys.push_back(
+        {DescribeKey(hot.key, job.settings().time_zone, kMostKeyCharacters), hot.share});
+  }
+  job.metrics().NoteExchange(std::move(exchange));
+}
+
 }  // namespace
 
 Result<std::shared_ptr<const Shuffle>> RunShuffle(Job& job, std::string name, const SourcePtr& source,
-                                                  PartitionerPtr partitioner) {
+                                                  PartitionerPtr partitioner, std::vector<int> keys,
+                                                  std::vector<HotKey>* hot_keys) {
   auto shuffle =
       std::make_shared<Shuffle>(job, source->schema(), std::move(partitioner), source->num_splits());
   std::vector<int64_t> first_rows(source->num_splits(), 0);
@@ -97,9 +114,14 @@ Result<std::shared_ptr<const Shuffle>> RunShuffle(Job& job, std::string name, co
     first_rows[split] =
         first_rows[split - 1] + (source->has_exact_rows() ? source->size(split - 1).rows : kSpread);
   }
-  ARROW_RETURN_NOT_OK(RunStage(job, {std::move(name), source, [&](TaskContext& task) {
-                                       return shuffle->OpenWriter(task.index, first_rows[task.index], task);
-                                     }}));
+  KeySampler sampler(*source, std::move(keys));
+  const auto open_sink = [&](TaskContext& task) {
+    const int64_t first_row = first_rows[task.index];
+    return sampler.Watch(shuffle->OpenWriter(task.index, first_row, task), first_row);
+  };
+  ARROW_RETURN_NOT_OK(RunStage(job, {std::move(name), source, open_sink}));
+  NoteExchange(job, *shuffle, sampler);
+  if (hot_keys != nullptr) *hot_keys = sampler.Hottest();
   return shuffle;
 }
 

@@ -7,15 +7,18 @@
 
 #include "base/job.h"
 #include "columns/batch_stream.h"
+#include "columns/sketches.h"
 #include "columns/sort_key.h"
 #include "partition/partitioner.h"
 #include "shuffle/shuffle.h"
 
 namespace croupier {
 
-// Runs the map stage of a shuffle, with one map for each split.
+// Runs the map stage of a shuffle, with one map for each split. The hot values of the columns `keys` go to
+// the job's metrics, and to `hot_keys` if that is given.
 Result<std::shared_ptr<const Shuffle>> RunShuffle(Job& job, std::string name, const SourcePtr& source,
-                                                  PartitionerPtr partitioner);
+                                                  PartitionerPtr partitioner, std::vector<int> keys = {},
+                                                  std::vector<HotKey>* hot_keys = nullptr);
 
 // Runs `source` once and keeps its rows, in memory or spilled, with the same splits and order.
 Result<SourcePtr> Materialize(Job& job, std::string name, const SourcePtr& source);

@@ -33,6 +33,13 @@ std::vector<int64_t> Sizes(const std::vector<RowRun>& runs, int64_t RowsAndBytes
   return sizes;
 }
 
+std::vector<int> ColumnsOf(const std::vector<SortKey>& keys) {
+  std::vector<int> columns;
+  columns.reserve(keys.size());
+  for (const SortKey& key : keys) columns.push_back(key.column);
+  return columns;
+}
+
 RowRun ShuffleRun(const ShufflePtr& shuffle, ShuffleRange range, RowsAndBytes size, bool needs_sort,
                   bool with_ids = false) {
   return {[=](TaskContext& task) { return shuffle->Read(range, task, with_ids); }, size, needs_sort};
@@ -135,8 +142,9 @@ class LayoutWriter {
     }
     const auto router = std::make_shared<DestinationRouter>(job_, *plan_.schema, plan_.directory_columns,
                                                             partitions, buckets);
-    ARROW_ASSIGN_OR_RAISE(const ShufflePtr shuffle,
-                          RunShuffle(job_, "read and shuffle", std::exchange(source, nullptr), router));
+    ARROW_ASSIGN_OR_RAISE(
+        const ShufflePtr shuffle,
+        RunShuffle(job_, "read and shuffle", std::exchange(source, nullptr), router, FinestKeys()));
     const std::vector<PartitionSize> sizes = shuffle->PartitionSizes();
     const Slots all{shuffle, sizes};
     SizeTasks(all.size());
@@ -165,6 +173,13 @@ class LayoutWriter {
       }
     }
     return stage_.Run();
+  }
+
+  // The columns whose hot values would overload a destination.
+  std::vector<int> FinestKeys() const {
+    if (!plan_.hash_keys.empty()) return plan_.hash_keys;
+    if (!plan_.bucket_keys.empty()) return plan_.bucket_keys;
+    return plan_.range_keys.empty() ? plan_.directory_columns : ColumnsOf(plan_.range_keys);
   }
 
   bool NeedsClusters(RowsAndBytes size) const {
@@ -234,7 +249,8 @@ class LayoutWriter {
     SortedSlots slots{.on_all_sort_keys = keys == plan_.sort_keys};
     ARROW_ASSIGN_OR_RAISE(slots.ranges,
                           SampleRanges(job_, source, keys, SlotsFor(source->total_size().bytes, slot_bytes)));
-    ARROW_ASSIGN_OR_RAISE(slots.shuffle, RunShuffle(job_, "shuffle by range", source, slots.ranges));
+    ARROW_ASSIGN_OR_RAISE(slots.shuffle,
+                          RunShuffle(job_, "shuffle by range", source, slots.ranges, ColumnsOf(keys)));
     slots.sizes = slots.shuffle->PartitionSizes();
     return slots;
   }
@@ -270,7 +286,8 @@ class LayoutWriter {
     if (plan_.range_keys.empty()) {
       ARROW_ASSIGN_OR_RAISE(auto hash,
                             KeyPartitioner(source, SlotsFor(source->total_size().bytes, slot_bytes)));
-      ARROW_ASSIGN_OR_RAISE(slots.shuffle, RunShuffle(job_, "shuffle by hash", source, std::move(hash)));
+      ARROW_ASSIGN_OR_RAISE(slots.shuffle,
+                            RunShuffle(job_, "shuffle by hash", source, std::move(hash), plan_.hash_keys));
       slots.sizes = slots.shuffle->PartitionSizes();
     } else {
       ARROW_ASSIGN_OR_RAISE(slots, ShuffleIntoRanges(std::move(source), plan_.range_keys, slot_bytes));

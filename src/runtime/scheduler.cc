@@ -33,7 +33,7 @@ Status RunStage(Job& job, const Stage& stage) {
   progress.stage = record.id;
 
   std::vector<std::optional<TaskMetrics>> finished(count);
-  const double start = job.elapsed_seconds();
+  record.start_seconds = job.elapsed_seconds();
   Status status = job.ParallelFor(count, [&](int64_t index) {
     TaskContext task{job, index};
     ARROW_RETURN_NOT_OK(RunTask(stage, task));
@@ -43,7 +43,8 @@ Status RunStage(Job& job, const Stage& stage) {
   });
   progress.tasks = 0;
   if (progress.on_stage_end) progress.on_stage_end();
-  record.seconds = job.elapsed_seconds() - start;
+  record.seconds = job.elapsed_seconds() - record.start_seconds;
+  record.failed = !status.ok();
   for (const std::optional<TaskMetrics>& task : finished) {
     if (task) record.tasks.push_back(*task);
   }

@@ -4,6 +4,7 @@
 
 #include "base/storage_path.h"
 #include "plan/write_plan.h"
+#include "runtime/compact.h"
 #include "runtime/layout_writer.h"
 #include "table/read/listing.h"
 
@@ -53,6 +54,7 @@ Result<std::vector<WrittenFile>> WriteTable(Job& job, const SourcePtr& source, c
   OutputFiles output(job, commit->staging(), std::move(format));
   ARROW_RETURN_NOT_OK(WriteLayout(plan, source, request.keep_splits, output));
   std::vector<WrittenFile> files = output.TakeFiles();
+  NoteWritten(job, request.output, files);
   if (files.empty()) {
     ARROW_ASSIGN_OR_RAISE(const bool keeps_old_files, KeepsOldFiles(job, request));
     if (!keeps_old_files) {

@@ -4,6 +4,7 @@
 #include <bit>
 #include <numeric>
 
+#include "base/metrics.h"
 #include "shuffle/shuffle_store.h"
 
 namespace croupier {
@@ -57,7 +58,8 @@ uint32_t PartitionsPerGroup(uint32_t num_partitions, const Settings& settings) {
 }
 
 Shuffle::Shuffle(Job& job, SchemaPtr schema, PartitionerPtr partitioner, int64_t num_maps)
-    : store_(std::make_unique<ShuffleStore>(job, std::move(schema), std::move(partitioner), num_maps)) {}
+    : store_(std::make_unique<ShuffleStore>(job, std::move(schema), std::move(partitioner), num_maps)),
+      map_stage_(job.metrics().next_stage_id()) {}
 
 Shuffle::~Shuffle() = default;
 
@@ -116,6 +118,7 @@ Result<RowsAndBytes> Shuffle::Measure(const ShuffleRange& range) const {
 
 StreamPtr Shuffle::Read(const ShuffleRange& range, TaskContext& task, bool append_partition_ids) const {
   store_->Seal();
+  task.job.metrics().NoteInput(map_stage_);
   return MakeShuffleReader(*store_, range, append_partition_ids, task);
 }
 

@@ -63,6 +63,7 @@ class Shuffle {
 
  private:
   std::unique_ptr<ShuffleStore> store_;
+  const int map_stage_;
 };
 
 // One split for each range. It keeps the shuffle alive.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "base/metrics.h"
 #include "columns/time_zone.h"
 #include "plan/optimizer/optimizer.h"
 #include "plan/ready_rows.h"
@@ -38,6 +39,7 @@ Result<Answer> Session::Execute(const ScriptPtr& script, const Syntax& statement
   ARROW_RETURN_NOT_OK(job_.CheckCancelled());
   now_micros_ = NowMicros();
   catalog_.ForgetListings();
+  job_.metrics().NoteQuery(std::string(statement.text));
   return ExecuteStatement({*this, script, statement, dry_run_});
 }
 

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <mutex>
 
+#include "base/metrics.h"
 #include "operators/aggregate/accumulator.h"
 
 namespace croupier {
@@ -108,7 +109,7 @@ class LastSplit {
 Result<std::optional<Broadcast>> TryBroadcast(const Query& query, const Relation& build, const JoinSpec& spec,
                                               int64_t most_bytes) {
   if (query.dry) return Broadcast{.size = build.size()};
-  Broadcast broadcast;
+  Broadcast broadcast{.stage = query.job.metrics().next_stage_id()};
   ARROW_ASSIGN_OR_RAISE(std::vector<Collected> tasks, Collect(query, build, most_bytes, broadcast.size));
   if (tasks.empty()) return std::nullopt;
   std::vector<Batch> batches;
@@ -136,15 +137,18 @@ Result<std::optional<Broadcast>> TryBroadcast(const Query& query, const Relation
   if (!memory) return std::nullopt;
   held->memory = std::move(*memory);
   broadcast.table = JoinTablePtr(held, &held->table);
+  query.job.metrics().NoteExchange({.is_broadcast = true, .bytes = broadcast.size.bytes});
   return broadcast;
 }
 
 void ApplyBroadcastJoin(Relation& probe, const Attributes& output, const JoinSpecPtr& spec,
-                        const JoinTablePtr& table) {
+                        const Broadcast& broadcast) {
   probe.Apply(output,
-              [spec, table, last = std::make_shared<LastSplit>(probe.num_splits())](
+              [spec, table = broadcast.table, stage = broadcast.stage,
+               last = std::make_shared<LastSplit>(probe.num_splits())](
                   StreamPtr input, int64_t split, const Pipeline& pipeline) -> Result<StreamPtr> {
                 TaskContext& task = pipeline.task;
+                task.job.metrics().NoteInput(stage);
                 if (spec->build.lone == LoneRows::kNone)
                   return ProbeStream(std::move(input), spec, table, task);
                 return ChainStreams(2,

@@ -14,6 +14,7 @@ namespace croupier {
 struct Broadcast {
   JoinTablePtr table;  // it holds its share of the job's memory; null in a dry run
   RowsAndBytes size;
+  int stage = 0;  // that collected it
   // For each key, what the table's values have in common. Empty if there are too many to be worth finding.
   std::vector<std::shared_ptr<const ColumnPredicate>> key_bounds;
 };
@@ -24,6 +25,6 @@ Result<std::optional<Broadcast>> TryBroadcast(const Query& query, const Relation
 
 // Joins each split of `probe` with the table. The build side's lone rows follow the split that ends last.
 void ApplyBroadcastJoin(Relation& probe, const Attributes& output, const JoinSpecPtr& spec,
-                        const JoinTablePtr& table);
+                        const Broadcast& broadcast);
 
 }  // namespace croupier

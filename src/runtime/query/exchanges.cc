@@ -7,31 +7,18 @@
 #include "base/metrics.h"
 #include "columns/key_hash.h"
 #include "columns/row_numbers.h"
-#include "columns/spark_text.h"
 #include "operators/holding.h"
 #include "operators/row_operators.h"
 #include "runtime/exchange.h"
+#include "runtime/key_sampler.h"
 
 namespace croupier {
-namespace {
-
-// Enough to tell a key with a few percent of the rows, at no cost that can be measured.
-constexpr size_t kSamplesPerBatch = 128;
-constexpr size_t kSketchedKeys = 128;
-constexpr double kLeastHotShare = 0.01;
-constexpr size_t kMostKeyCharacters = 40;
-
-}  // namespace
 
 KeyPartitioner::KeyPartitioner(std::vector<int> keys, uint32_t num_partitions, std::vector<int> unmatchable)
-    : keys_(std::move(keys)),
-      num_partitions_(num_partitions),
-      unmatchable_(std::move(unmatchable)),
-      sketch_(kSketchedKeys) {}
+    : keys_(std::move(keys)), num_partitions_(num_partitions), unmatchable_(std::move(unmatchable)) {}
 
 Status KeyPartitioner::Assign(const Batch& batch, int64_t first_row, std::span<uint32_t> ids) const {
-  const Batch keys = batch.Select(keys_);
-  const PoolArray<uint64_t> hashes = HashKeys(keys);
+  const PoolArray<uint64_t> hashes = HashKeys(batch.Select(keys_));
   const uint64_t* hash = hashes.data();
   const uint32_t count = num_partitions_;
   for (uint32_t& id : ids) id = BucketOf(*hash++, count);
@@ -42,44 +29,7 @@ Status KeyPartitioner::Assign(const Batch& batch, int64_t first_row, std::span<u
     ForEachNull(column, [&](int64_t row) { ids[row] = BucketOf(first_row + row, count); });
     rows_dealt_ += column.GetNullCount();
   }
-
-  RowNumbers sample(std::min(ids.size(), kSamplesPerBatch));
-  PoolArray<uint64_t> sampled_hashes(sample.size());
-  for (size_t i = 0; i < sample.size(); ++i) {
-    sample[i] = BucketOf(first_row + i, ids.size());
-    sampled_hashes[i] = hashes[sample[i]];
-  }
-  const Batch sampled_keys = Gather(keys, sample);
-  const std::scoped_lock lock(mutex_);
-  sketch_.Add(sampled_keys, sampled_hashes);
   return Status::OK();
-}
-
-std::string KeyPartitioner::DescribeHotKey(uint32_t partition, const std::string& time_zone) const {
-  const std::scoped_lock lock(mutex_);
-  for (const HotKey& hot : sketch_.Hottest(kLeastHotShare)) {
-    if (BucketOf(hot.hash, num_partitions_) != partition) continue;
-    return fmt::format(" (key {} is about {:.0f}% of all rows)", DescribeKey(hot.key, time_zone),
-                       100 * hot.share);
-  }
-  return "";
-}
-
-std::string DescribeKey(const Batch& key, const std::string& time_zone) {
-  std::string text;
-  for (const Column& column : key.columns) {
-    if (!text.empty()) text += ", ";
-    const Result<Column> spelled = ToSparkText(column, time_zone);
-    std::string_view value =
-        spelled.ok() && (*spelled)->GetNullCount() == 0 ? ByteValues(**spelled)[0] : "NULL";
-    // Long values are cut between characters.
-    size_t end = std::min(value.size(), kMostKeyCharacters);
-    while (end < value.size() && (value[end] & 0xc0) == 0x80) ++end;
-    text += fmt::format("{}{}",
-                        ValueType(*column)->id() == arrow::Type::BINARY ? "<binary>" : value.substr(0, end),
-                        end < value.size() ? "..." : "");
-  }
-  return key.columns.size() == 1 ? text : "(" + text + ")";
 }
 
 Relation Exchanged::Read(const ReadPlan& plan) const {
@@ -120,12 +70,16 @@ Result<Relation> Exchanged::ReadPieces(uint32_t partition, int64_t pieces) const
 }
 
 std::string Exchanged::WhySkewed(const SkewedPartition& skewed, const Query& query) const {
-  return skewed.why +
-         (by_key != nullptr ? by_key->DescribeHotKey(skewed.partition, query.context.time_zone) : "");
+  for (const HotKey& hot : hot_keys) {
+    if (by_key == nullptr || BucketOf(hot.hash, by_key->num_partitions()) != skewed.partition) continue;
+    return fmt::format("{} (key {} is about {:.0f}% of all rows)", skewed.why,
+                       DescribeKey(hot.key, query.context.time_zone), 100 * hot.share);
+  }
+  return skewed.why;
 }
 
 Result<Exchanged> Exchange(const Query& query, Relation input, PartitionerPtr partitioner,
-                           const std::string& partitioning) {
+                           const std::string& partitioning, std::vector<int> keys) {
   const uint32_t partitions = partitioner->num_partitions();
   Exchanged exchanged{.columns = input.columns,
                       .step = std::make_shared<Step>(Step{"Exchange " + partitioning, {input.step}})};
@@ -135,8 +89,9 @@ Result<Exchanged> Exchange(const Query& query, Relation input, PartitionerPtr pa
     return exchanged;
   }
   const int stage = query.job.metrics().next_stage_id();
-  ARROW_ASSIGN_OR_RAISE(exchanged.shuffle, RunShuffle(query.job, "shuffle " + partitioning, input.ToSource(),
-                                                      std::move(partitioner)));
+  ARROW_ASSIGN_OR_RAISE(exchanged.shuffle,
+                        RunShuffle(query.job, "shuffle " + partitioning, input.ToSource(),
+                                   std::move(partitioner), std::move(keys), &exchanged.hot_keys));
   exchanged.sizes.resize(partitions);
   for (const PartitionSize& size : exchanged.shuffle->PartitionSizes())
     exchanged.sizes[size.partition] = size.size;
@@ -149,14 +104,15 @@ Result<Exchanged> ExchangeByKeys(const Query& query, Relation input, std::span<c
                                  std::span<const ColumnId> unmatchable) {
   const std::string partitioning =
       fmt::format("hashpartitioning({}, {})", ListColumns(input.columns, keys), partitions);
+  const std::vector<int> positions = input.Positions(keys);
   if (hash == Clustering::Hash::kSpark) {
     ARROW_ASSIGN_OR_RAISE(PartitionerPtr partitioner,
-                          MakeHashPartitioner(*SchemaOf(input.columns), input.Positions(keys), partitions));
-    return Exchange(query, std::move(input), std::move(partitioner), partitioning);
+                          MakeHashPartitioner(*SchemaOf(input.columns), positions, partitions));
+    return Exchange(query, std::move(input), std::move(partitioner), partitioning, positions);
   }
-  auto partitioner =
-      std::make_shared<KeyPartitioner>(input.Positions(keys), partitions, input.Positions(unmatchable));
-  ARROW_ASSIGN_OR_RAISE(Exchanged exchanged, Exchange(query, std::move(input), partitioner, partitioning));
+  auto partitioner = std::make_shared<KeyPartitioner>(positions, partitions, input.Positions(unmatchable));
+  ARROW_ASSIGN_OR_RAISE(Exchanged exchanged,
+                        Exchange(query, std::move(input), partitioner, partitioning, positions));
   exchanged.by_key = std::move(partitioner);
   return exchanged;
 }

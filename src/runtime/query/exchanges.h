@@ -3,7 +3,6 @@
 
 #include <atomic>
 #include <memory>
-#include <mutex>
 #include <span>
 #include <string>
 #include <vector>
@@ -15,7 +14,7 @@
 
 namespace croupier {
 
-// Routes rows by the engine's own hash of their keys, and sketches a sample of those keys as they pass.
+// Routes rows by the engine's own hash of their keys.
 class KeyPartitioner final : public Partitioner {
  public:
   // Rows with a null in one of `unmatchable` can join nothing, so they are dealt out evenly.
@@ -25,20 +24,13 @@ class KeyPartitioner final : public Partitioner {
   Status Assign(const Batch& batch, int64_t first_row, std::span<uint32_t> ids) const override;
 
   int64_t rows_dealt() const { return rows_dealt_; }
-  // " (key 7 is about 40% of all rows)", or nothing if the sketch has no such key in this partition.
-  std::string DescribeHotKey(uint32_t partition, const std::string& time_zone) const;
 
  private:
   const std::vector<int> keys_;
   const uint32_t num_partitions_;
   const std::vector<int> unmatchable_;
   mutable std::atomic<int64_t> rows_dealt_ = 0;
-  mutable std::mutex mutex_;
-  mutable HotKeySketch sketch_;
 };
-
-// "7", or "(7, NULL)"
-std::string DescribeKey(const Batch& key, const std::string& time_zone);
 
 // A shuffle that has been written.
 struct Exchanged {
@@ -47,6 +39,7 @@ struct Exchanged {
   std::vector<RowsAndBytes> sizes;  // of each partition
   StepPtr step;
   std::shared_ptr<const KeyPartitioner> by_key;  // if that routed the rows
+  std::vector<HotKey> hot_keys;
 
   RowsAndBytes size() const { return Sum(sizes); }
 
@@ -57,9 +50,10 @@ struct Exchanged {
   std::string WhySkewed(const SkewedPartition& skewed, const Query& query) const;
 };
 
-// `partitioning` describes it as Spark's plans do: "hashpartitioning(id, 200)".
+// `partitioning` describes it as Spark's plans do: "hashpartitioning(id, 200)". The hot values of the
+// columns `keys` are found on the way.
 Result<Exchanged> Exchange(const Query& query, Relation input, PartitionerPtr partitioner,
-                           const std::string& partitioning);
+                           const std::string& partitioning, std::vector<int> keys = {});
 
 Result<Exchanged> ExchangeByKeys(const Query& query, Relation input, std::span<const ColumnId> keys,
                                  Clustering::Hash hash, uint32_t partitions,

@@ -119,7 +119,7 @@ class JoinPlanner {
     }
     query_.Decide(*exchange, DecisionKind::kBroadcast, subject);
     const StepPtr probe = rows.step;
-    ApplyBroadcastJoin(rows, plan_.output, join_.Building(side), broadcast->table);
+    ApplyBroadcastJoin(rows, plan_.output, join_.Building(side), *broadcast);
     rows.clustering = join_.ClusteringAfter(std::move(rows.clustering), 1 - side);
     rows.Scale(plan_.inputs[1 - side]->estimate, plan_.estimate);
     Finish(rows, join_.keys(side).empty() ? "BroadcastNestedLoopJoin" : "BroadcastHashJoin", side, exchange,

@@ -5,6 +5,7 @@
 #include "base/metrics.h"
 #include "operators/top_rows.h"
 #include "operators/window/window.h"
+#include "runtime/key_sampler.h"
 #include "runtime/query/hot_window_keys.h"
 
 namespace croupier {
@@ -92,8 +93,9 @@ class WindowPlanner {
                                  : fmt::format("hashpartitioning({}, {})",
                                                ListColumns(input.columns, node_.partition_by), partitions);
     const auto by_key = std::make_shared<KeyPartitioner>(spec_->partition_by, partitions);
-    ARROW_ASSIGN_OR_RAISE(Exchanged exchanged,
-                          Exchange(query_, std::move(input), IsolateHotKeys(by_key, hot, *spec_), text));
+    ARROW_ASSIGN_OR_RAISE(
+        Exchanged exchanged,
+        Exchange(query_, std::move(input), IsolateHotKeys(by_key, hot, *spec_), text, spec_->partition_by));
     exchanged.by_key = by_key;
 
     std::vector<Relation> parts;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/metrics.h"
 #include "plan/adaptive.h"
 
 namespace croupier {
@@ -32,6 +33,18 @@ class CountingStream final : public BatchStream {
   int64_t rows_ = 0;
 };
 
+// The steps that run in one stage, from `step` down to the exchanges that it reads.
+void ListOperators(const StepPtr& step, std::vector<std::string>& operators) {
+  constexpr size_t kMostOperators = 64;
+  if (step == nullptr || operators.size() == kMostOperators || step->text.starts_with("Exchange ") ||
+      step->text.starts_with("BroadcastExchange")) {
+    return;
+  }
+  operators.push_back(step->text);
+  if (step->text.starts_with("Shared ")) return;
+  for (const StepPtr& input : step->inputs) ListOperators(input, operators);
+}
+
 class RelationSource final : public SplitSource {
  public:
   explicit RelationSource(Relation relation)
@@ -54,6 +67,11 @@ class RelationSource final : public SplitSource {
   }
 
   Result<StreamPtr> Open(int64_t split, TaskContext& task) const override {
+    if (split == 0) {
+      std::vector<std::string> operators;
+      ListOperators(relation_.step, operators);
+      task.job.metrics().NoteOperators(std::move(operators));
+    }
     // A shuffle's reader needs less than a file's.
     const int64_t memory = task.operator_memory() + (relation_.scans ? 0 : task.source_memory() / 4);
     return relation_.open(split, {task, memory / std::max(relation_.holders, 1)});

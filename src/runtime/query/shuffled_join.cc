@@ -221,7 +221,7 @@ Result<std::optional<Relation>> JoinSkewed(const Query& query, const JoinSides& 
   } else {
     ARROW_ASSIGN_OR_RAISE(const auto broadcast, TryBroadcast(query, build, *join.Building(side), kGiB));
     if (!broadcast) return std::nullopt;
-    ApplyBroadcastJoin(pieces, join.plan().output, join.Building(side), broadcast->table);
+    ApplyBroadcastJoin(pieces, join.plan().output, join.Building(side), *broadcast);
   }
   query.Decide(*larger.step, DecisionKind::kSplitSkew,
                fmt::format("{}, so the {} side of its join is read in {} pieces",

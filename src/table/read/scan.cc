@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <set>
 
+#include "base/metrics.h"
 #include "base/pool_array.h"
+#include "base/storage_path.h"
 #include "columns/engine_types.h"
 #include "table/read/detect_format.h"
 
@@ -170,6 +173,7 @@ class ScanSource final : public SplitSource, public std::enable_shared_from_this
   }
 
   Result<StreamPtr> Open(int64_t split, TaskContext& task) const override {
+    if (split == 0) task.job.metrics().NoteRead(CountFiles());
     const Split& parts = (*splits_)[split];
     StreamPtr rows = ChainStreams(
         std::ssize(parts), [self = shared_from_this(), &parts, &task](int64_t i) -> Result<StreamPtr> {
@@ -191,6 +195,25 @@ class ScanSource final : public SplitSource, public std::enable_shared_from_this
   }
 
  private:
+  FileTotals CountFiles() const {
+    std::set<int64_t> files;
+    for (const Split& split : *splits_) {
+      for (const FileShare& part : split) files.insert(part.file);
+    }
+    if (files.empty()) return {};
+    const TableFile& first = table_->files[*files.begin()];
+    std::string common = ParentPath(first.entry.path);
+    std::set<std::string> directories;
+    int64_t bytes = 0;
+    for (const int64_t file : files) {
+      const FileEntry& entry = table_->files[file].entry;
+      bytes += entry.size;
+      directories.insert(ParentPath(entry.path));
+      while (!common.empty() && !IsWithin(entry.path, common)) common = ParentPath(common);
+    }
+    return {first.storage->Display(common), std::ssize(files), bytes, std::ssize(directories)};
+  }
+
   const std::shared_ptr<const TableContents> table_;
   const std::shared_ptr<const std::vector<Split>> splits_;
   const std::vector<int> columns_;

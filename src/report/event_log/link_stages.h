@@ -1,0 +1,26 @@
+// Gives the stages of a query their operators, exchanges, files and adaptive decisions.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "report/event_log/spark_plan.h"
+#include "report/run/run.h"
+#include "report/run/secrets.h"
+
+namespace croupier::report {
+
+struct StageToLink {
+  Stage* stage = nullptr;
+  Accumulated accumulated;
+  Accumulated heaviest_task;        // its updates
+  std::shared_ptr<SparkPlan> plan;  // when the stage began; adaptation may drop it from later ones
+};
+
+// `values` has the amount of each accumulator of the query. REQUIRES: each stage has its detail
+void LinkStages(std::span<const StageToLink> stages, SparkPlan& last_plan,
+                const std::unordered_map<int64_t, int64_t>& values, const Secrets& secrets);
+
+}  // namespace croupier::report
