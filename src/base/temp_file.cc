@@ -6,6 +6,8 @@
 #include <cerrno>
 #include <cstdlib>
 
+#include "base/host.h"
+#include "base/pool_array.h"
 #include "base/storage_streams.h"
 
 namespace croupier {
@@ -30,6 +32,14 @@ Status SpillFailure(const std::string& directory, std::string_view verb, int err
   return failure.WithMessage(failure.message(), "; choose another place with --temp-dir");
 }
 
+// Null unless spills are encrypted.
+Host* CipherOf(const Job& job) { return job.host() != nullptr && job.host()->encrypts_spills() ? job.host() : nullptr; }
+
+int64_t NextFileNumber() {
+  static std::atomic<int64_t> next = 0;
+  return next++;
+}
+
 }  // namespace
 
 Result<std::unique_ptr<TempFile>> TempFile::Create(Job& job) {
@@ -43,13 +53,19 @@ Result<std::unique_ptr<TempFile>> TempFile::Create(Job& job) {
 }
 
 TempFile::TempFile(Job& job, std::string directory, int descriptor)
-    : job_(job), directory_(std::move(directory)), descriptor_(descriptor) {}
+    : job_(job), directory_(std::move(directory)), descriptor_(descriptor), number_(NextFileNumber()) {}
 
 TempFile::~TempFile() { close(descriptor_); }
 
 Result<int64_t> TempFile::Append(std::span<const uint8_t> bytes) {
   ARROW_RETURN_NOT_OK(About(directory_, job_.BeforeIo("write-temp", directory_)));
   const int64_t start = size_.fetch_add(std::ssize(bytes));
+  PoolArray<uint8_t> encrypted;
+  if (Host* cipher = CipherOf(job_)) {
+    encrypted.Append(bytes.data(), bytes.size());
+    ARROW_RETURN_NOT_OK(cipher->Crypt(number_, start, encrypted));
+    bytes = encrypted;
+  }
   for (size_t done = 0; done < bytes.size();) {
     const ssize_t written = pwrite(descriptor_, bytes.data() + done, bytes.size() - done, start + done);
     if (written < 0 && errno != EINTR) return SpillFailure(directory_, "write a spill file", errno);
@@ -67,7 +83,8 @@ Status TempFile::ReadAt(int64_t offset, std::span<uint8_t> bytes) const {
     if (read < 0 && errno != EINTR) return SpillFailure(directory_, "read a spill file", errno);
     if (read > 0) done += read;
   }
-  return Status::OK();
+  Host* cipher = CipherOf(job_);
+  return cipher != nullptr ? cipher->Crypt(number_, offset, bytes) : Status::OK();
 }
 
 }  // namespace croupier

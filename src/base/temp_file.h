@@ -30,6 +30,7 @@ class TempFile {
   Job& job_;
   const std::string directory_;
   const int descriptor_;
+  const int64_t number_;
   std::atomic<int64_t> size_ = 0;
 };
 

@@ -43,6 +43,11 @@ TypePtr DecodeType(const Json& type);
 // From an array of types. Every field is nullable.
 SchemaPtr DecodeSchema(const Json& types);
 SchemaPtr SchemaOfTypes(const std::vector<TypePtr>& types);
+// The schema of only these columns.
+SchemaPtr SelectFields(const arrow::Schema& schema, std::span<const int> columns);
+Status CheckSameTypes(const arrow::Schema& found, const arrow::Schema& expected);
+// From an array of what Step.row writes.
+Batch DecodeRows(const Json& rows, const arrow::Schema& schema);
 // One row of `type`, from what Step.value writes.
 Column DecodeValue(const Json& value, const TypePtr& type);
 // These throw unless each is a column of `schema`.
@@ -73,8 +78,5 @@ std::span<const StepKind> AggregateSteps();
 std::span<const StepKind> WindowSteps();
 std::span<const StepKind> ScanSteps();
 std::span<const StepKind> WriteSteps();
-
-// For a step that ends a task. It gives no rows; reading it runs `input` into the sink with the task runner.
-Rows DrainInto(Rows input, std::function<Result<SinkPtr>(TaskContext&)> open_sink, TaskContext& task);
 
 }  // namespace croupier

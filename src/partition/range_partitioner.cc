@@ -5,7 +5,7 @@
 
 #include "columns/raw_bytes.h"
 #include "columns/sort_rows.h"
-#include "partition/partitioner.h"
+#include "partition/bounds_partitioner.h"
 
 namespace croupier {
 namespace {
@@ -120,6 +120,12 @@ class BoundsPartitioner final : public RangePartitioner {
 };
 
 }  // namespace
+
+PartitionerPtr MakeBoundsPartitioner(std::vector<SortKey> keys, const Column& bounds) {
+  std::vector<std::string> values(bounds->length);
+  for (int64_t i = 0; i < bounds->length; ++i) values[i] = ByteValues(*bounds)[i];
+  return std::make_shared<BoundsPartitioner>(std::move(keys), std::move(values));
+}
 
 RangePartitionerPtr MakeRangePartitioner(std::vector<SortKey> keys, const Column& sample,
                                          uint32_t most_partitions) {

@@ -17,6 +17,7 @@ namespace {
 constexpr size_t kLeastCompressedBytes = 128;
 constexpr size_t kProbeBytes = 16 * kKiB;
 constexpr int kBlocksBetweenProbes = 32;
+constexpr int64_t kMostEntriesPerRow = 32;
 // A codec is several times slower than a disk cache, so it has to earn its place.
 constexpr double kLeastCodecSavings = 0.5;
 constexpr double kLeastFrontCodingSavings = 0.2;
@@ -53,7 +54,8 @@ class BlockWriter::Impl {
     if (IsEncoded(*column) && dictionaries_ == BlockDictionaries::kShared) {
       flags |= block::kSharedDictionary;
     } else if (IsEncoded(*column)) {
-      column = TrimDictionary(*column);
+      // Trimming costs by the entry, so it does not repay for a few rows of a large dictionary.
+      if (column->dictionary->length < kMostEntriesPerRow * length) column = TrimDictionary(*column);
       if (column->dictionary->length < length) {
         flags |= block::kOwnDictionary;
       } else {

@@ -2,7 +2,7 @@ package org.apache.spark.sql.croupier.exec
 
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
-import org.apache.spark.sql.croupier.bridge.{NativeTask, TaskPlan}
+import org.apache.spark.sql.croupier.bridge.TaskPlan
 import org.apache.spark.sql.execution.{ColumnarToRowExec, SparkPlan}
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
@@ -17,10 +17,7 @@ trait CroupierExec extends SparkPlan {
 
   final override def supportsColumnar: Boolean = true
 
-  override protected def doExecuteColumnar(): RDD[ColumnarBatch] = {
-    val types = output.map(_.dataType)
-    doPlan().mapPartitionsInternal(_.flatMap(NativeTask.batches(_, types)))
-  }
+  override protected def doExecuteColumnar(): RDD[ColumnarBatch] = new NativeBatches(doPlan(), output.map(_.dataType))
 
   override protected def doExecute(): RDD[InternalRow] = ColumnarToRowExec(this).execute()
 }

@@ -1,0 +1,29 @@
+package org.apache.spark.sql.execution
+
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow
+import org.apache.spark.sql.execution.joins._
+
+/** The rows of a join's broadcast value, for Croupier. Spark shows its tables only to this package. */
+final class BroadcastRows(value: Any) {
+
+  /** Only a table for NOT IN says so, and it then keeps no rows. */
+  def hasNullKey: Boolean = value == HashedRelationWithAllNullKeys
+
+  def isEmpty: Boolean = value == EmptyHashedRelation
+
+  def bytes: Long = value match {
+    case table: HashedRelation => table.estimatedSize
+    case _ => iterator.map(_.asInstanceOf[UnsafeRow].getSizeInBytes + 16L).sum
+  }
+
+  /** Each row may overwrite the one before. */
+  def iterator: Iterator[InternalRow] = value match {
+    case _ if isEmpty || hasNullKey => Iterator.empty
+    case table: LongHashedRelation =>
+      val own = table.asReadOnlyCopy()
+      own.keys().flatMap(key => own.get(key.getLong(0)))
+    case table: HashedRelation => table.asReadOnlyCopy().valuesWithKeyIndex().map(_.getValue)
+    case rows => rows.asInstanceOf[Array[InternalRow]].iterator
+  }
+}
