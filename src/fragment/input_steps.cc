@@ -33,7 +33,7 @@ class FrameStream final : public SteppedStream {
       return filled == 0 ? nullptr : NoRows();
     }
     Frames frames;
-    for (ByteReader in(std::span(buffer_).first(filled)); !in.rest().empty();) {
+    for (ByteReader in({buffer_.data(), static_cast<size_t>(filled)}); !in.rest().empty();) {
       const std::span<const uint8_t> frame = in.Take(in.Read<uint32_t>());
       frames.emplace_back(reinterpret_cast<const char*>(frame.data()), frame.size());
     }
