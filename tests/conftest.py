@@ -9,6 +9,8 @@ import pytest
 from bench.spark_session import start_spark
 
 ROOT = Path(__file__).resolve().parent.parent
+JAR = Path(os.environ.get("CROUPIER_JAR", ROOT / "build" / "croupier.jar"))
+PLUGIN = {"spark.jars": str(JAR), "spark.plugins": "croupier.spark.CroupierPlugin"}
 
 
 class Croupier:
@@ -31,12 +33,15 @@ def croupier():
 
 @pytest.fixture(scope="session")
 def spark(tmp_path_factory):
+    """Stock Spark. A process has only one JVM, so the plugin is loaded too, for the tests that switch it on."""
     settings = {
         "spark.driver.memory": "4g",
         # Short queries spend more on the optimizing compiler than it gives back.
         "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m",
         "spark.sql.shuffle.partitions": "4",
     }
+    if JAR.exists():
+        settings |= {**PLUGIN, "spark.croupier.enabled": "false"}
     session = start_spark(tmp_path_factory.mktemp("spark"), settings)
     yield session
     session.stop()

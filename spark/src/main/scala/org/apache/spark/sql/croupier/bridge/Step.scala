@@ -52,5 +52,5 @@ object Step {
   def value(value: Any, dataType: DataType): JValue =
     row(InterpretedUnsafeProjection.createProjection(Seq(BoundReference(0, dataType, true)))(InternalRow(value)))
 
-  def row(row: UnsafeRow): JValue = JString(HexFormat.of().formatHex(row.getBytes))
+  def row(row: UnsafeRow): JValue = JString(HexFormat.of().withUpperCase().formatHex(row.getBytes))
 }

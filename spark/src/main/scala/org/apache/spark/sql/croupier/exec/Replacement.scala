@@ -3,7 +3,7 @@ package org.apache.spark.sql.croupier.exec
 import org.apache.spark.SparkContext
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
-import org.apache.spark.sql.catalyst.expressions.{Attribute, AttributeSet, Expression}
+import org.apache.spark.sql.catalyst.expressions.{Attribute, Expression}
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning
 import org.apache.spark.sql.croupier.bridge.SubqueryValue
 import org.apache.spark.sql.execution.{LeafExecNode, ScalarSubquery, SparkPlan}
@@ -21,7 +21,7 @@ object Original {
     override protected def doExecute(): RDD[InternalRow] = throw new IllegalStateException("a stub was run")
   }
 
-  def of(node: SparkPlan): Original = Original(node.withNewChildren(node.children.map(_ => Stub(Nil))))
+  def of(node: SparkPlan): Original = Original(node.withNewChildren(node.children.map(child => Stub(child.output))))
 }
 
 /** A native node that stands for one of Spark's, and takes its name, columns and identity from it. */
@@ -44,7 +44,6 @@ trait Replacement extends CroupierExec {
   override def nodeName: String = s"Croupier${original.node.nodeName}"
   override lazy val output: Seq[Attribute] = stock.output
   override def outputPartitioning: Partitioning = stock.outputPartitioning
-  override def missingInput: AttributeSet = AttributeSet.empty
 
   override def simpleString(maxFields: Int): String = s"Croupier${stock.simpleString(maxFields).stripPrefix("!")}"
   override def argString(maxFields: Int): String = simpleString(maxFields).stripPrefix(nodeName).trim
