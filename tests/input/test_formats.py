@@ -163,3 +163,12 @@ def test_a_cut_file_fails_with_its_name(read, save, format_, codec):
     for size in [len(whole) - 3, len(whole) // 2, 5, 0]:
         file.write_bytes(whole[:size])
         assert file.name in read.error(written)
+
+
+def test_an_orc_decimal_with_impossible_digits_is_an_error(read, save, tmp_path):
+    orc.write_table(pa.table({"price": pa.array([Decimal(1)], pa.decimal128(37, 3))}), tmp_path / "good.orc")
+    stored = (tmp_path / "good.orc").read_bytes()
+    precision_and_scale = bytes([0x28, 37, 0x30, 3])
+    assert stored.count(precision_and_scale) == 1
+    damaged = save("damaged.orc", stored.replace(precision_and_scale, bytes([0x28, 99, 0x30, 3])))
+    assert "damaged.orc: a decimal column has more than 38 digits" in read.error(damaged)

@@ -18,14 +18,16 @@ using arrow::adapters::orc::ORCFileReader;
 using FieldPtr = std::shared_ptr<arrow::Field>;
 
 constexpr int64_t kSampleRows = 256;
+constexpr int kFooterField = 2;  // of the file's tail
 
 Result<std::unique_ptr<ORCFileReader>> OpenOrc(const TableFile& file) {
   ARROW_ASSIGN_OR_RAISE(const auto input, file.storage->OpenInput(file.entry));
   return ORCFileReader::Open(input, EnginePool());
 }
 
-// The bytes of a protocol buffer's field, if it is a number or has a length.
-std::string_view ProtoField(std::string_view message, uint64_t number) {
+// The bytes of each occurrence of a protocol buffer's field, if it is a number or has a length.
+std::vector<std::string_view> ProtoFields(std::string_view message, uint64_t number) {
+  std::vector<std::string_view> found;
   const auto take_varint = [&] {
     uint64_t value = 0;
     for (int shift = 0; !message.empty() && shift < 64; shift += 7) {
@@ -42,15 +44,33 @@ std::string_view ProtoField(std::string_view message, uint64_t number) {
     const uint64_t value = take_varint();
     const bool has_length = (tag & 7) == 2;
     if (tag >> 3 == number)
-      return has_length ? message.substr(0, value) : rest.substr(0, rest.size() - message.size());
+      found.push_back(has_length ? message.substr(0, value) : rest.substr(0, rest.size() - message.size()));
     if (has_length) message.remove_prefix(std::min<uint64_t>(value, message.size()));
   }
-  return {};
+  return found;
+}
+
+std::string_view ProtoField(std::string_view message, uint64_t number) {
+  const std::vector<std::string_view> found = ProtoFields(message, number);
+  return found.empty() ? "" : found.back();
+}
+
+// Arrow aborts the process for a decimal with too many digits.
+Status CheckDecimals(ORCFileReader& reader) {
+  constexpr int kTypesField = 4;
+  constexpr int kPrecisionField = 5;
+  const std::string tail = reader.GetSerializedFileTail();
+  for (const std::string_view type : ProtoFields(ProtoField(tail, kFooterField), kTypesField)) {
+    const std::string_view digits = ProtoField(type, kPrecisionField);
+    if (!digits.empty() && static_cast<uint8_t>(digits[0]) > kMaxDecimalDigits) {
+      return Status::Invalid("a decimal column has more than 38 digits: the file is damaged");
+    }
+  }
+  return Status::OK();
 }
 
 // Java writers count days as Spark 2 did, unless the footer says otherwise. Arrow does not expose that field.
 bool HasJulianDates(ORCFileReader& reader) {
-  constexpr int kFooterField = 2;
   constexpr int kCalendarField = 11;
   constexpr std::string_view kProleptic = "\x02";
   return reader.GetWriterId() == arrow::adapters::orc::WriterId::kOrcJava &&
@@ -185,6 +205,7 @@ Status FindStripes(ORCFileReader& reader, OrcColumns& columns, FileSurvey& surve
 
 Result<FileSurvey> SurveyOrcFile(const TableFile& file) {
   ARROW_ASSIGN_OR_RAISE(const std::shared_ptr<ORCFileReader> reader, OpenOrc(file));
+  ARROW_RETURN_NOT_OK(CheckDecimals(*reader));
   ARROW_ASSIGN_OR_RAISE(const SchemaPtr stored, reader->ReadSchema());
   ARROW_RETURN_NOT_OK(EngineSchema(*stored));
   const bool by_spark = stored->HasMetadata() && stored->metadata()->Contains("org.apache.spark.version");
