@@ -69,7 +69,6 @@ class WriteStream final : public BatchStream {
  private:
   Result<bool> HasRows() {
     if (next_row_ < rows_.num_rows) return true;
-    ARROW_RETURN_NOT_OK(task_.job.CheckCancelled());
     ARROW_ASSIGN_OR_RAISE(const std::optional<Batch> batch, input_->Next());
     if (!batch) return false;
     next_row_ = 0;
@@ -186,9 +185,8 @@ Result<Rows> OpenWrite(const Json& step, std::vector<Rows> inputs, const StepCon
   }
   ARROW_ASSIGN_OR_RAISE(ParquetOutputOptions options, DecodeOptions(step));
   ARROW_ASSIGN_OR_RAISE(design.output, ParquetOutput::Make(arrow::schema(fields), std::move(options)));
-  std::vector<TypePtr> key_types;
-  for (const int key : design.keys) key_types.push_back(input.field(key)->type());
-  return Rows{SchemaOfTypes(key_types),
+  SchemaPtr keys = SelectFields(input, design.keys);
+  return Rows{std::move(keys),
               std::make_unique<WriteStream>(std::move(inputs[0].stream), std::move(design), context)};
 }
 

@@ -87,6 +87,7 @@ case class CroupierWriteFilesExec(
     )
     val bucketId = V1WritesUtils.getWriterBucketSpec(bucketSpec, data, options).map(_.bucketIdExpression)
     val hadoop = session.sessionState.newHadoopConfWithOptions(options)
+    ParquetSettings.check(DataTypeUtils.fromAttributes(data), conf, hadoop)
     val (first, _) = steps(Layout(child.output, partitionColumns, bucketId), 0, hadoop)
     val keys = partitionColumns ++ bucketId.map(_ => AttributeReference("bucket", IntegerType)())
     Native.check(first, Seq(child.output), keys)

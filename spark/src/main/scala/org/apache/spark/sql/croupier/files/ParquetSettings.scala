@@ -47,7 +47,7 @@ private[files] object ParquetSettings {
   ).map("parquet." + _)
 
   /** Throws [[Unsupported]] for whatever Spark's writer would follow and the engine's would not. */
-  def of(schema: StructType, options: Map[String, String], conf: SQLConf, hadoop: Configuration): Seq[JField] = {
+  def check(schema: StructType, conf: SQLConf, hadoop: Configuration): Unit = {
     Unsupported.when(conf.writeLegacyParquetFormat, s"${SQLConf.PARQUET_WRITE_LEGACY_FORMAT.key} is set")
     val hasDays = schema.existsRecursively(t => t == DateType || t == TimestampType)
     for (entry <- Seq(SQLConf.PARQUET_REBASE_MODE_IN_WRITE, SQLConf.PARQUET_INT96_REBASE_MODE_IN_WRITE)) {
@@ -57,7 +57,9 @@ private[files] object ParquetSettings {
     for (key <- hadoop.getPropsWithPrefix("parquet.").keySet.asScala.map("parquet." + _)) {
       Unsupported.when(!KnownKeys.exists(key.startsWith), s"the Parquet option $key is set")
     }
+  }
 
+  def of(schema: StructType, options: Map[String, String], conf: SQLConf, hadoop: Configuration): Seq[JField] = {
     val codec = new ParquetOptions(options, conf).compressionCodecClassName.toUpperCase(Locale.ROOT)
     val level = codec match {
       case "GZIP" => JLong(HadoopGzipLevel)

@@ -34,7 +34,7 @@ private[files] final class WriteTask(
     val service = new WriteService
     val steps = if (context.partitionId() == 0) firstSteps else otherSteps
     val keyJob = describeKeys(service)
-    val keys = NativeTask.batches(TaskPlan(steps, Seq(input), Some(service), metrics), keyJob.allColumns.map(_.dataType))
+    val keys = NativeTask.batches(TaskPlan(steps, Seq(input), Some(service), metrics), keyJob.allColumns.map(_.dataType), endsTask = true)
     FileShims.executeTask(keyJob, jobTrackerId, context, committer, keys.flatMap(_.rowIterator().asScala))
   }
 
