@@ -57,10 +57,6 @@ croupier_folder_uses(api croupier_headers)
 croupier_folder_uses(columns absl::time)
 croupier_folder_uses(report simdjson::simdjson)
 
-# The wheel carries this library under another name.
-set_property(SOURCE src/base/storage_s3.cc APPEND PROPERTY COMPILE_DEFINITIONS
-  CROUPIER_S3_LIBRARY="lib$<$<BOOL:${SKBUILD}>:croupier_>arrow_s3.so.${arrow_so_version}")
-
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cc)
 add_executable(croupier ${cli_sources})
 target_compile_options(croupier PRIVATE -O1)

@@ -5,15 +5,15 @@ endif()
 set(scripts ${PROJECT_SOURCE_DIR}/tools/package)
 set(CROUPIER_PYTHON ON)
 
-set(CROUPIER_JAR AUTO CACHE STRING "Whether the wheel has the jar: ON, OFF, or AUTO for where Maven and a JDK are")
-if(CROUPIER_JAR STREQUAL "AUTO")
+set(CROUPIER_BUILD_JAR AUTO CACHE STRING "Whether the wheel has the jar: ON, OFF, or AUTO for where Maven and a JDK are")
+if(CROUPIER_BUILD_JAR STREQUAL "AUTO")
   find_package(Java 17 QUIET COMPONENTS Development)
   find_program(MAVEN mvn)
   if(Java_FOUND AND MAVEN)
     set(CROUPIER_SPARK ON)
   endif()
 else()
-  set(CROUPIER_SPARK ${CROUPIER_JAR})
+  set(CROUPIER_SPARK ${CROUPIER_BUILD_JAR})
 endif()
 
 add_custom_command(OUTPUT zone_files.cc DEPENDS ${scripts}/write_zone_files.py

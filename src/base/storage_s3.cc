@@ -4,6 +4,7 @@
 #include <arrow/filesystem/filesystem.h>
 #include <arrow/io/interfaces.h>
 #include <arrow/util/uri.h>
+#include <dlfcn.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -54,13 +55,21 @@ std::string CertificateBundle() {
   return chosen;
 }
 
+// Packages carry Arrow's libraries under other names, so this one is named after the main one.
+std::string LibraryPath() {
+  Dl_info arrow_library = {};
+  dladdr(reinterpret_cast<void*>(&arrow::fs::LoadFileSystemFactories), &arrow_library);
+  std::string path = arrow_library.dli_fname;
+  return path.insert(path.rfind(".so"), "_s3");
+}
+
 Status LoadLibrary() {
   ARROW_RETURN_NOT_OK(arrow::fs::Initialize({.tls_ca_file_path = CertificateBundle()}));
   // A connection that the server has closed would otherwise end the process.
   struct sigaction on_broken_pipe = {};
   sigaction(SIGPIPE, nullptr, &on_broken_pipe);
   if (on_broken_pipe.sa_handler == SIG_DFL) std::signal(SIGPIPE, SIG_IGN);
-  return arrow::fs::LoadFileSystemFactories(CROUPIER_S3_LIBRARY);
+  return arrow::fs::LoadFileSystemFactories(LibraryPath().c_str());
 }
 
 // Clients are kept for the life of the process, since finding credentials and the region is slow.

@@ -25,7 +25,6 @@ list(REMOVE_ITEM seen ${fuzzers})
 
 add_library(fuzzed STATIC ${seen} fuzzing.cc)
 target_include_directories(fuzzed PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)
-target_compile_definitions(fuzzed PRIVATE CROUPIER_S3_LIBRARY="")
 target_compile_options(fuzzed PUBLIC -fsanitize=fuzzer-no-link)
 target_link_libraries(fuzzed PUBLIC croupier_arrow fmt::fmt hwy::hwy croupier_xxhash
   nlohmann_json::nlohmann_json simdjson::simdjson absl::time pcre2-8-static Snappy::snappy)

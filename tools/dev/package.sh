@@ -50,7 +50,7 @@ package() {
     echo "warning: without micromamba, mamba or conda, the packages need a system as new as this one" >&2
   fi
   rm -rf "$root/dist"
-  CROUPIER_JAR=ON CMAKE_BUILD_PARALLEL_LEVEL=$(nproc) "$toolchain/bin/python" -m pip wheel -v --no-deps \
+  CROUPIER_BUILD_JAR=ON CMAKE_BUILD_PARALLEL_LEVEL=$(nproc) "$toolchain/bin/python" -m pip wheel -v --no-deps \
     --no-build-isolation --disable-pip-version-check -w "$root/dist" "${settings[@]/#/--config-settings=}" "$root" >&2
   python3 -c 'import sys, zipfile
 sys.stdout.buffer.write(zipfile.ZipFile(sys.argv[1]).read("croupier/bundle/croupier.jar"))' \
