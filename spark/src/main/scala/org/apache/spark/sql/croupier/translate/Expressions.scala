@@ -12,8 +12,8 @@ import org.apache.spark.sql.types.{DataType, TimestampType}
 /** Spark's expressions as the JSON that the engine's `DecodeExpression` reads. */
 object Expressions {
 
-  /** Each level is two levels of JSON, of which Jackson writes a thousand. */
-  private val MaxDepth = 300
+  /** The engine recurses on the stack of a JVM thread. */
+  private val MaxDepth = 200
 
   private val families = Seq(Logic, Numbers, Casts, Strings, Dates, Collections, ExpressionShims)
   private val names = families.flatMap(_.names).toMap
