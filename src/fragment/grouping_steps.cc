@@ -1,8 +1,10 @@
-// The steps "aggregate", "window" and "group_limit". None needs sorted input.
+// The steps that aggregate rows or compute windows. None needs sorted input.
 #include <nlohmann/json.hpp>
 
+#include "columns/gather.h"
 #include "columns/spark_types.h"
 #include "fragment/step.h"
+#include "fragment/unsafe_rows.h"
 #include "operators/aggregate/aggregate.h"
 #include "operators/top_rows.h"
 #include "operators/window/window.h"
@@ -75,6 +77,28 @@ Result<Rows> OpenAggregate(const Json& step, std::vector<Rows> inputs, const Ste
                                 context.memory, context.task)};
 }
 
+Column Unpack(const Column& packed, const TypePtr& type) {
+  std::vector<std::string_view> rows(packed->length);
+  for (int64_t row = 0; row < packed->length; ++row) rows[row] = ByteValues(*packed)[row];
+  return DecodeUnsafeRows(rows, *SchemaOfTypes({type})).columns[0];
+}
+
+// Spark keeps a collected list as the bytes of a row. This turns "column" from that form to "type", or back.
+Result<Rows> OpenRepack(const Json& step, std::vector<Rows> inputs, const StepContext&) {
+  Rows& rows = inputs[0];
+  const int column = DecodeColumn(step.at("column"), *rows.schema);
+  const TypePtr type = DecodeType(step.at("type"));
+  const bool packs = type->id() == arrow::Type::BINARY;
+  if (!packs && rows.schema->field(column)->type()->id() != arrow::Type::BINARY)
+    return Status::Invalid("only BINARY can be unpacked");
+  ARROW_ASSIGN_OR_RAISE(SchemaPtr schema, rows.schema->SetField(column, rows.schema->field(column)->WithType(type)));
+  return Rows{std::move(schema), MapStream(std::move(rows.stream), [=](Batch batch) {
+    const Column plain = Decode(batch.columns[column]);
+    batch.columns[column] = packs ? EncodeUnsafeRows(plain) : Unpack(plain, type);
+    return batch;
+  })};
+}
+
 Result<WindowFunction> DecodeWindowFunction(const Json& call, std::span<const TypePtr> arguments) {
   if (const std::optional<WindowKind> kind = FindWindowFunction(call.at("function").get<std::string>()))
     return WindowFunction{.kind = *kind, .parameter = call.value("parameter", int64_t{1})};
@@ -121,7 +145,7 @@ Result<Rows> OpenGroupLimit(const Json& step, std::vector<Rows> inputs, const St
 }  // namespace
 
 std::span<const StepKind> AggregateSteps() {
-  static constexpr StepKind kSteps[] = {{"aggregate", 1, true, OpenAggregate}};
+  static constexpr StepKind kSteps[] = {{"aggregate", 1, true, OpenAggregate}, {"repack", 1, false, OpenRepack}};
   return kSteps;
 }
 

@@ -162,7 +162,104 @@ Column DecodeCells(const Cells& cells, const TypePtr& type) {
   }
 }
 
+// Lays values out byte for byte as Spark does, which compares rows by their bytes.
+class RowWriter {
+ public:
+  std::string_view Row(const Column& column, int64_t row) {
+    bytes_.clear();
+    AddStruct({&column, 1}, row);
+    return bytes_;
+  }
+
+ private:
+  size_t AddWords(size_t size) {
+    const size_t start = bytes_.size();
+    bytes_.resize(start + (size + 7) / 8 * 8);
+    return start;
+  }
+
+  void AddStruct(std::span<const Column> fields, int64_t row) {
+    const size_t start = AddWords(BitmapBytes(fields.size()));
+    const size_t slots = AddWords(8 * fields.size());
+    for (size_t i = 0; i < fields.size(); ++i) {
+      const bool valid = Put(*fields[i], row, start, slots + 8 * i);
+      if (!valid) SetBit(start, i);
+      // In a row a wide decimal always has 16 bytes, even a null one.
+      if (fields[i]->type->id() != arrow::Type::DECIMAL128) continue;
+      if (!valid) Store(&bytes_[slots + 8 * i], uint64_t{bytes_.size() - start} << 32);
+      bytes_.resize(start + (Load<uint64_t>(&bytes_[slots + 8 * i]) >> 32) + kWideDecimalBytes);
+    }
+  }
+
+  void AddArray(const arrow::ArrayData& items, int64_t first, size_t count) {
+    const size_t start = AddWords(8 + BitmapBytes(count));
+    Store(&bytes_[start], uint64_t{count});
+    const size_t width = ElementBytes(*items.type);
+    const size_t slots = AddWords(count * width);
+    for (size_t i = 0; i < count; ++i) {
+      if (!Put(items, first + static_cast<int64_t>(i), start, slots + i * width)) SetBit(start + 8, i);
+    }
+  }
+
+  void AddCollection(const arrow::ArrayData& column, int64_t row) {
+    const int32_t* offsets = column.GetValues<int32_t>(1) + row;
+    const arrow::ArrayData& items = *column.child_data[0];
+    const size_t count = offsets[1] - offsets[0];
+    if (column.type->id() != arrow::Type::MAP) return AddArray(items, offsets[0], count);
+    const size_t start = AddWords(8);
+    AddArray(*items.child_data[0], items.offset + offsets[0], count);
+    Store(&bytes_[start], uint64_t{bytes_.size() - start - 8});
+    AddArray(*items.child_data[1], items.offset + offsets[0], count);
+  }
+
+  void AddWideDecimal(const char* value) {
+    size_t size = kWideDecimalBytes;
+    while (size > 1 && static_cast<int8_t>(value[size - 1]) == static_cast<int8_t>(value[size - 2]) >> 7) --size;
+    bytes_.append(std::reverse_iterator(value + size), std::reverse_iterator(value));
+  }
+
+  // Returns false for a null. `owner` is where the row or array starts.
+  bool Put(const arrow::ArrayData& column, int64_t row, size_t owner, size_t slot) {
+    const Shape shape = ShapeOf(*column.type);
+    if (shape == Shape::kNull || !Validity(column)[row]) return false;
+    const size_t start = bytes_.size();
+    if (shape == Shape::kBits) {
+      bytes_[slot] = GetBit(column.buffers[1]->data(), column.offset + row) ? 1 : 0;
+      return true;
+    }
+    if (shape == Shape::kFixed) {
+      const int width = column.type->byte_width();
+      const char* value = reinterpret_cast<const char*>(FixedValues(column)) + row * width;
+      if (width != kWideDecimalBytes) {
+        std::memcpy(&bytes_[slot], value, width);
+        return true;
+      }
+      AddWideDecimal(value);
+    }
+    if (shape == Shape::kBytes) bytes_ += ByteValues(column)[row];
+    if (shape == Shape::kList) AddCollection(column, row);
+    if (shape == Shape::kStruct) AddStruct(column.child_data, column.offset + row);
+    Store(&bytes_[slot], uint64_t{start - owner} << 32 | (bytes_.size() - start));
+    bytes_.resize((bytes_.size() + 7) / 8 * 8);
+    return true;
+  }
+
+  void SetBit(size_t bitmap, size_t bit) { bytes_[bitmap + bit / 8] |= static_cast<char>(1 << bit % 8); }
+
+  std::string bytes_;
+};
+
 }  // namespace
+
+Column EncodeUnsafeRows(const Column& column) {
+  BytesBuilder rows(column->length);
+  RowWriter writer;
+  for (int64_t row = 0; row < column->length; ++row) {
+    rows.Append(writer.Row(column, row));
+    rows.EndRow();
+  }
+  return rows.Finish(arrow::binary(), nullptr);
+}
 
 Batch DecodeUnsafeRows(std::span<const std::string_view> rows, const arrow::Schema& schema) {
   return {std::ssize(rows), DecodeFields(rows, schema.fields())};

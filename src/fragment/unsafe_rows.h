@@ -12,6 +12,9 @@ namespace croupier {
 // Throws std::invalid_argument rather than read outside a row. REQUIRES: only Spark's types.
 Batch DecodeUnsafeRows(std::span<const std::string_view> rows, const arrow::Schema& schema);
 
+// Each value as a row of one field. REQUIRES: the column is not encoded.
+Column EncodeUnsafeRows(const Column& column);
+
 // About what the rows would take in that format, by which Spark chooses joins.
 int64_t UnsafeRowBytes(const Batch& batch);
 

@@ -2,7 +2,6 @@ package org.apache.spark.sql.croupier.translate
 
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.aggregate._
-import org.apache.spark.sql.croupier.bridge.Unsupported
 import org.apache.spark.sql.types._
 
 /** How the engine keeps the buffer of one of Spark's aggregate functions. Both sides of an exchange see Spark's
@@ -14,11 +13,14 @@ import org.apache.spark.sql.types._
   *   from the states of all calls
   * @param fromBuffer
   *   the reverse
+  * @param packed
+  *   whether the buffer is the one state, and the result, as the bytes of a row
   */
 private[translate] final case class Accumulator(
     calls: Seq[(AggregateCall, Seq[DataType])],
     toBuffer: Seq[Expression] => Seq[Expression] = identity,
-    fromBuffer: Seq[Expression] => Seq[Expression] = identity
+    fromBuffer: Seq[Expression] => Seq[Expression] = identity,
+    packed: Boolean = false
 )
 
 private[translate] object Accumulator {
@@ -31,8 +33,8 @@ private[translate] object Accumulator {
       case _: Sum if isDecimal => Accumulator(Seq(call.copy(lenient = true) -> bufferTypes))
       case _: Average => average(call.arguments, bufferTypes.head, isDecimal)
       case _: First | _: Last => pick(call, function.dataType)
-      case _: DeclarativeAggregate => Accumulator(Seq(call -> bufferTypes))
-      case _ => throw Unsupported(s"the buffer of ${function.prettyName} is in a form that only Spark reads")
+      case _: CollectList => Accumulator(Seq(call -> Seq(function.dataType)), packed = true)
+      case _ => Accumulator(Seq(call -> bufferTypes))
     }
   }
 

@@ -6,7 +6,7 @@ import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.aggregate._
 import org.apache.spark.sql.croupier.bridge.{Step, Unsupported}
 import org.apache.spark.sql.execution.aggregate._
-import org.apache.spark.sql.types.DataType
+import org.apache.spark.sql.types.{BinaryType, DataType}
 
 /** Any of Spark's aggregates as the engine's hash aggregation, which needs no order and gives none. */
 object Aggregates {
@@ -25,7 +25,7 @@ object Aggregates {
 
   /** Hands out references to consecutive columns. */
   private final class Cursor(private var next: Int) {
-    def take(types: Seq[DataType]): Seq[Expression] = types.map { dataType =>
+    def take(types: Seq[DataType]): Seq[BoundReference] = types.map { dataType =>
       next += 1
       BoundReference(next - 1, dataType, nullable = true)
     }
@@ -42,6 +42,14 @@ object Aggregates {
     private val keepsKeys =
       partial || givesBuffers || keys.exists(AttributeSet(aggregate.resultExpressions.flatMap(_.references)).contains)
 
+    private val output = new Cursor(0)
+    private val keyColumns = output.take(if (keepsKeys) keys.map(_.dataType) else Nil)
+    private val states = accumulators.map(accumulator => output.take(accumulator.calls.flatMap(_._2)))
+
+    // Buffers are the child's last columns, and their attributes need not be the child's.
+    private val input = new Cursor(aggregate.child.output.size - functions.filter(merges).flatMap(bufferTypes).size)
+    private val inputBuffers = functions.map(function => input.take(if (merges(function)) bufferTypes(function) else Nil))
+
     def steps: Seq[JValue] = {
       val columns = new Columns(aggregate.child.output)
       val step = Step(
@@ -51,22 +59,28 @@ object Aggregates {
         "partial" -> JBool(partial),
         "keepsKeys" -> JBool(keepsKeys)
       )
-      Seq(columns.projection, step, Expressions.project(results, Seq.empty[Attribute]))
+      val unpacking = accumulators.zip(inputBuffers).collect {
+        case (accumulator, Seq(buffer)) if accumulator.packed => repack(buffer.ordinal, accumulator.calls.head._2.head)
+      }
+      val packing = accumulators.zip(states).collect {
+        case (accumulator, Seq(state)) if accumulator.packed && givesBuffers => repack(state.ordinal, BinaryType)
+      }
+      unpacking ++ Seq(columns.projection, step) ++ packing :+ Expressions.project(results, Seq.empty[Attribute])
     }
 
+    private def repack(column: Int, to: DataType) =
+      Step("repack", "column" -> JLong(column.toLong), "type" -> Step.dataType(to))
+
     private def calls(columns: Columns): Seq[JValue] = {
-      // Buffers are the child's last columns, and their attributes need not be the child's.
-      val width = functions.filter(merges).map(bufferTypes(_).size).sum
-      val buffers = new Cursor(aggregate.child.output.size - width)
-      functions.zip(accumulators).flatMap { case (function, accumulator) =>
-        val states = stateInputs(function, accumulator, buffers).map(_.iterator)
+      functions.lazyZip(accumulators).lazyZip(inputBuffers).flatMap { (function, accumulator, buffer) =>
+        val merged = stateInputs(function, accumulator, buffer).map(_.iterator)
         accumulator.calls.map { case (call, stateTypes) =>
-          val inputs = states.fold(filtered(call.arguments, function.filter))(from => stateTypes.map(_ => from.next()))
+          val inputs = merged.fold(filtered(call.arguments, function.filter))(from => stateTypes.map(_ => from.next()))
           JObject(
             call.fields.toList ++ List(
               "types" -> Step.types(call.arguments),
               "columns" -> Step.numbers(columns.positions(inputs)),
-              "merges" -> JBool(states.isDefined)
+              "merges" -> JBool(merged.isDefined)
             )
           )
         }
@@ -77,9 +91,9 @@ object Aggregates {
     private def stateInputs(
         function: AggregateExpression,
         accumulator: Accumulator,
-        buffers: Cursor
+        buffer: Seq[Expression]
     ): Option[Seq[Expression]] = (function.aggregateFunction, function.filter) match {
-      case _ if merges(function) => Some(accumulator.fromBuffer(buffers.take(bufferTypes(function))))
+      case _ if merges(function) => Some(accumulator.fromBuffer(buffer))
       // These would take the null that stands for a row that is filtered out, so each row becomes a buffer.
       case (pick @ (First(_, false) | Last(_, false)), Some(condition)) =>
         Some(accumulator.fromBuffer(filtered(pick.children, Some(condition)) :+ condition))
@@ -98,15 +112,14 @@ object Aggregates {
       function.aggregateFunction.aggBufferAttributes.map(_.dataType)
 
     private def results: Seq[Expression] = {
-      val output = new Cursor(0)
-      val keyColumns = output.take(if (keepsKeys) keys.map(_.dataType) else Nil)
-      val buffers = accumulators.map(accumulator => accumulator.toBuffer(output.take(accumulator.calls.flatMap(_._2))))
+      val buffers = accumulators.lazyZip(states).map(_.toBuffer(_))
       if (givesBuffers) {
         keyColumns ++ buffers.flatten
       } else {
-        val values = functions.map(_.aggregateFunction).zip(buffers).collect {
+        val values = functions.map(_.aggregateFunction).zip(buffers).map {
           case (function: DeclarativeAggregate, buffer) =>
             replace(function.evaluateExpression, function.aggBufferAttributes.zip(buffer))
+          case (_, list) => list.head
         }
         aggregate.resultExpressions.map(replace(_, keys.zip(keyColumns) ++ aggregate.aggregateAttributes.zip(values)))
       }
