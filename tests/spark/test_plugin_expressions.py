@@ -94,7 +94,7 @@ NUMBERS = ["i8", "i16", "i", "l", "f", "d", "dc", "dw"]
 INTEGRALS = ["tinyint", "smallint", "int", "bigint"]
 WITHOUT_ANSI = [
     *(f"{a} {op} {a}" for a in NUMBERS for op in "+-*/%"),
-    *(f"{function}({a})" for a in NUMBERS for function in ("negative", "abs")),
+    *(f"{function}({a})" for a in NUMBERS[:-1] for function in ("negative", "abs")),
     *(f"{to}({a})" for a in [*NUMBERS, "num", "ts", "string(dc)"] for to in INTEGRALS),
     *(f"int('{text}' || left(s, 0))" for text in [".", "-.5", "1.", "1.2.3", "1 .5", "+", "1.5e1", " 7.9 "]),
     *lines("""l div -1; i div n; dc div 7.5; pmod(i, n); pmod(dc, dl); pmod(d, f); decimal(num); decimal(dw)

@@ -10,7 +10,7 @@ COLUMNS = """id, int(id % 7) AS k, int(v) AS i, v / 4 AS d, CAST(v / 4 AS DECIMA
     CAST(v / 4 AS DECIMAL(15,2)) AS wide, CAST(v AS DECIMAL(38,0)) * 1e35BD AS huge, v * 100000000000000000 AS l,
     's' || v AS s, v > 0 AS b, element_at(array(0D, -0D, double('NaN'), NULL), int(id % 4) + 1) AS z"""
 # Spark alone computes exp, so a step that holds this stays there.
-TRUE_IN_SPARK = "exp({} * 0) = 1"
+TRUE_IN_SPARK = "exp({}) > 0"
 
 
 @pytest.fixture(scope="module")

@@ -14,7 +14,7 @@ NATIVE_ROWS = ON | {
     "spark.croupier.convertRows": "always",
     "spark.sql.optimizer.excludedRules": "org.apache.spark.sql.catalyst.optimizer.ConvertToLocalRelation",
 }
-SPARKS_OWN = re.compile(r"- (?:\*\(\d+\) )?(\w*(?:Join|Aggregate)|Window\w*|Sort|Exchange|Filter|FileScan)\b")
+SPARKS_OWN = re.compile(r"- (?:\*\(\d+\) )?(?!Croupier)(\w*(?:Join|Aggregate)|Window\w*|Sort|Exchange|Filter|FileScan)\b")
 
 
 def slow(*values):

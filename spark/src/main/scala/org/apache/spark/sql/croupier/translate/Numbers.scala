@@ -37,6 +37,8 @@ private[translate] object Numbers extends Family {
     case e: Remainder => renamed(e, mayFail("mod", isAnsi(e)))
     case e: Pmod => renamed(e, mayFail("pmod", isAnsi(e)))
     case e: IntegralDivide => integralDivide(e)
+    case e @ (UnaryMinus(DecimalExpression(35 | 36 | 37 | 38, _), _) | Abs(DecimalExpression(35 | 36 | 37 | 38, _), _)) =>
+      throw Unsupported(s"Spark rounds ${e.prettyName} of a decimal to 34 digits")
     case UnaryMinus(value, false) if isIntegral(value) => wrappingNegative(value)
     case e: UnaryMinus => renamed(e, "negative")
     case Abs(value, false) if isIntegral(value) =>
