@@ -39,6 +39,7 @@ Result<int64_t> RemoteFile::ReadAt(int64_t position, int64_t size, bool allow_sh
     return Status::IOError("a part of the file lies outside it");
   }
   size = std::min(size, size_ - position);
+  position_ = position + size;
   std::span<uint8_t> rest(static_cast<uint8_t*>(out), size);
   const auto window = std::ranges::upper_bound(windows_, position, {}, &Window::end);
   if (window == windows_.end() || position < window->start || position + size > window->end) {

@@ -27,11 +27,13 @@ class RemoteFile final : public arrow::io::RandomAccessFile {
   Result<int64_t> ReadAt(int64_t position, int64_t size, bool allow_short_read, void* out) override;
   Result<BufferPtr> ReadAt(int64_t position, int64_t size, bool allow_short_read) override;
 
-  // Parquet is read only by position.
-  Result<int64_t> Tell() const override { return Unpositioned(); }
-  Status Seek(int64_t) override { return Unpositioned(); }
-  Result<int64_t> Read(int64_t, void*) override { return Unpositioned(); }
-  Result<BufferPtr> Read(int64_t) override { return Unpositioned(); }
+  Result<int64_t> Tell() const override { return position_; }
+  Status Seek(int64_t position) override {
+    position_ = position;
+    return Status::OK();
+  }
+  Result<int64_t> Read(int64_t size, void* out) override { return ReadAt(position_, size, true, out); }
+  Result<BufferPtr> Read(int64_t size) override { return ReadAt(position_, size, true); }
 
  private:
   struct Window {
@@ -42,11 +44,11 @@ class RemoteFile final : public arrow::io::RandomAccessFile {
     PoolArray<uint8_t> held;
   };
 
-  static Status Unpositioned() { return Status::NotImplemented("a remote file has no current position"); }
   Status Fetch(int64_t position, std::span<uint8_t> bytes);
 
   Service& service_;
   const int64_t size_;
+  int64_t position_ = 0;  // the end of the latest read
   std::vector<Window> windows_;  // ascending
 };
 
