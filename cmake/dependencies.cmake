@@ -32,6 +32,7 @@ endfunction()
 
 # Uses the system's package where there is one, and the source elsewhere.
 macro(croupier_dependency name)
+  set(${name}_FOUND FALSE) # PEGTL leaves this in the cache
   if(CROUPIER_SYSTEM_LIBRARIES)
     find_package(${name} QUIET)
   endif()
