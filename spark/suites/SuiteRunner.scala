@@ -63,32 +63,34 @@ object SuiteRunner {
     try {
       val suite = Class.forName(s"org.apache.spark.sql.${listed.name}").getConstructor().newInstance()
       suite.asInstanceOf[Suite].run(None, Args(tally)).waitUntilCompleted()
-    } catch { case error: Throwable => tally.failures += s"the suite aborted: $error" }
-    if (NativeNodes.ids.isEmpty) tally.failures += "no native node ran"
+    } catch { case error: Throwable => tally.fail(s"${listed.name} aborted: $error") }
+    if (NativeNodes.ids.isEmpty) tally.fail(s"${listed.name} ran no native node")
     val seconds = (System.nanoTime() - started) / 1000000000
     println(
-      f"${listed.name}%-50s ${tally.passed}%6d ${tally.excluded}%8d ${tally.failures.size}%6d " +
+      f"${listed.name}%-50s ${tally.passed}%6d ${tally.excluded}%8d ${tally.failed}%6d " +
         f"${NativeNodes.ids.size}%12d $seconds%7d"
     )
-    tally.failures.foreach(failure => println(s"  FAILED $failure"))
-    tally.failures.isEmpty
+    tally.failed == 0
   }
 
   private final class Tally(mayFail: Set[String]) extends Reporter {
     var passed = 0
     var excluded = 0
-    val failures = mutable.ArrayBuffer.empty[String]
+    var failed = 0
+
+    def fail(what: String): Unit = {
+      failed += 1
+      println(s"FAILED $what")
+    }
 
     override def apply(event: Event): Unit = event match {
       case _: TestSucceeded => passed += 1
       case test: TestFailed if mayFail(test.testName.trim) && !test.message.contains(WrongAnswer) => excluded += 1
       case test: TestFailed =>
-        val place = test.location.collect { case LineInFile(line, file, _) => s"$file:$line" }
-        failures += s"${test.testName} (${place.getOrElse(where(test))})\n${test.message.take(4000).indent(6)}"
+        val lines = test.throwable.toSeq.flatMap(_.getStackTrace).filter(_.toString.contains("Suite.scala"))
+        val message = if (test.message.length > 6000) test.message.take(1000) + "\n...\n" + test.message.takeRight(5000) else test.message
+        fail(s"${test.testName}\n${(lines.take(2) :+ message).mkString("\n").indent(4)}")
       case _ =>
     }
-
-    private def where(test: TestFailed): String =
-      test.throwable.toSeq.flatMap(_.getStackTrace).find(_.getClassName == test.suiteId).mkString
   }
 }

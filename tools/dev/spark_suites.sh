@@ -39,6 +39,8 @@ spark_suites() {
     -XX:ReservedCodeCacheSize=256m "${opens[@]}" -cp "$class_path:${CROUPIER_JAR:-$root/build/croupier.jar}" \
     -Djava.io.tmpdir="$scratch" -Dlog4j2.configurationFile="$root/spark/suites/log4j2.properties" \
     -Dspark.test.home="$scratch" -Dspark.testing=true -Dspark.ui.enabled=false -Dspark.driver.host=127.0.0.1 \
+    -Dspark.sql.planChangeValidation=false -Dspark.sql.ui.explainMode=simple \
+    -Dspark.sql.artifact.isolation.enabled=false \
     -Dspark.plugins=croupier.spark.CroupierPlugin -Dspark.croupier.convertRows=always \
     -Dspark.extraListeners=org.apache.spark.sql.croupier.suites.NativeNodes \
     org.apache.spark.sql.croupier.suites.SuiteRunner "$root/spark/suites/suites.txt" "$@") || status=$?

@@ -13,7 +13,9 @@ import org.apache.spark.sql.internal.SQLConf
 class NativeExplain extends ExtendedExplainGenerator with AdaptiveSparkPlanHelper {
   override def title: String = "native execution"
 
-  override def generateExtendedInfo(plan: SparkPlan): String = CroupierConf.whyOff(SQLConf.get).getOrElse {
+  override def generateExtendedInfo(plan: SparkPlan): String = plan.session.withActive(describe(plan))
+
+  private def describe(plan: SparkPlan): String = CroupierConf.whyOff(SQLConf.get).getOrElse {
     plan match {
       case adaptive: AdaptiveSparkPlanExec if !adaptive.isFinalPlan && isForUser(plan) =>
         val expected = Conversion(ApplyColumnarRulesAndInsertTransitions(Nil, false)(adaptive.executedPlan))
