@@ -194,6 +194,10 @@ NATIVE_METHOD(void, release)(JNIEnv*, jobject, jlong address) {
   ArrowArrayRelease(array.get());
 }
 
+NATIVE_METHOD(jobject, view)(JNIEnv* env, jobject, jlong address, jint size) {
+  return env->NewDirectByteBuffer(PointerTo<void>(address), size);
+}
+
 // Returns the four counters of each operator, one operator after another.
 NATIVE_METHOD(jlongArray, close)(JNIEnv* env, jobject native, jobject owner, jlong handle) {
   const std::unique_ptr<Task> task(PointerTo<Task>(handle));

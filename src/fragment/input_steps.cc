@@ -16,7 +16,7 @@ namespace {
 constexpr size_t kBufferBytes = 512 * kKiB;
 
 using Frames = std::vector<std::string_view>;
-using DecodeFrames = Result<std::vector<Batch>> (*)(const Frames&, const arrow::Schema&);
+using DecodeFrames = Result<std::vector<Batch>> (*)(const Frames&, const arrow::Schema&, Service&);
 
 class FrameStream final : public SteppedStream {
  public:
@@ -37,7 +37,7 @@ class FrameStream final : public SteppedStream {
       const std::span<const uint8_t> frame = in.Take(in.Read<uint32_t>());
       frames.emplace_back(reinterpret_cast<const char*>(frame.data()), frame.size());
     }
-    return decode_(frames, *schema_).Map(StreamOf);
+    return decode_(frames, *schema_, service_).Map(StreamOf);
   }
 
   Service& service_;
@@ -46,15 +46,18 @@ class FrameStream final : public SteppedStream {
   PoolArray<uint8_t> buffer_;
 };
 
-Result<std::vector<Batch>> DecodeRowFrames(const Frames& frames, const arrow::Schema& schema) {
+Result<std::vector<Batch>> DecodeRowFrames(const Frames& frames, const arrow::Schema& schema, Service&) {
   return std::vector{DecodeUnsafeRows(frames, schema)};
 }
 
-Result<std::vector<Batch>> DecodeBlockFrames(const Frames& frames, const arrow::Schema& schema) {
+// The scheduler hears of a damaged block, so that it can make it again.
+Result<std::vector<Batch>> DecodeBlockFrames(const Frames& frames, const arrow::Schema& schema, Service& service) {
   std::vector<Batch> batches;
   for (const std::string_view frame : frames) {
     std::span bytes(reinterpret_cast<const uint8_t*>(frame.data()), frame.size());
-    ARROW_ASSIGN_OR_RAISE(batches.emplace_back(), ReadBlock(bytes, schema));
+    Result<Batch> batch = ReadBlock(bytes, schema);
+    if (!batch.ok()) ARROW_RETURN_NOT_OK(service.Call({{"damaged", batches.size()}, {"why", batch.status().message()}}, {}));
+    ARROW_ASSIGN_OR_RAISE(batches.emplace_back(), std::move(batch));
   }
   return batches;
 }

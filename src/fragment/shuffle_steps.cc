@@ -15,8 +15,17 @@ namespace croupier {
 namespace {
 
 // Rows are divided a round at a time. A round is large enough for blocks of this size, if memory allows.
+// Where the scheduler would have to put the blocks of several rounds in order, it is as large as can be.
 constexpr int64_t kBlockBytes = 256 * kKiB;
 constexpr int64_t kLeastRoundBytes = 16 * kMiB;
+
+// These blocks may cross a network, so a smaller gain repays than for the engine's own.
+constexpr double kLeastCodecSavings = 0.2;
+
+// LZ4 stands in for the codecs that blocks lack.
+BlockCodec CodecNamed(const std::string& name) {
+  return name.empty() ? BlockCodec::kNone : ParseBlockCodec(name).ValueOr(BlockCodec::kLz4);
+}
 
 // Computes the keys, so that they need not be stored beside the rows.
 class ExpressionPartitioner final : public Partitioner {
@@ -57,12 +66,14 @@ Result<PartitionerPtr> DecodePartitioner(const Json& step, const arrow::Schema& 
 
 class BlockStream final : public SteppedStream {
  public:
-  BlockStream(croupier::Rows input, PartitionerPtr partitioner, int64_t first_row, const StepContext& context)
+  BlockStream(croupier::Rows input, PartitionerPtr partitioner, const Json& step, const StepContext& context)
       : input_(std::move(input)),
         partitioner_(std::move(partitioner)),
-        next_row_(first_row),
+        next_row_(step.value("firstPartition", uint32_t{0})),
+        in_order_(step.at("inOrder").get<bool>()),
         memory_(context.memory),
-        task_(context.task) {}
+        task_(context.task),
+        blocks_(CodecNamed(step.at("codec").get<std::string>()), BlockDictionaries::kSelfContained, kLeastCodecSavings) {}
 
  private:
   Result<StreamPtr> Step() override {
@@ -86,7 +97,7 @@ class BlockStream final : public SteppedStream {
     round_ = std::make_unique<Shuffle>(task_.job, input_.schema, partitioner_, 1);
     next_partition_ = 0;
     const SinkPtr writer = round_->OpenWriter(0, next_row_, task_);
-    const int64_t enough = std::min(std::max(kLeastRoundBytes, kBlockBytes * round_->num_partitions()), memory_ / 2);
+    const int64_t enough = std::min(in_order_ ? INT64_MAX : std::max(kLeastRoundBytes, kBlockBytes * round_->num_partitions()), memory_ / 2);
     for (int64_t bytes = 0; bytes == 0 || bytes < enough;) {
       ARROW_ASSIGN_OR_RAISE(std::optional<Batch> batch, input_.stream->Next());
       if (!batch) {
@@ -129,19 +140,19 @@ class BlockStream final : public SteppedStream {
   croupier::Rows input_;
   const PartitionerPtr partitioner_;
   int64_t next_row_;
+  const bool in_order_;
   const int64_t memory_;
   TaskContext& task_;
   std::unique_ptr<Shuffle> round_;
   uint32_t next_partition_ = 0;
-  // The scheduler applies the user's codec.
-  BlockWriter blocks_{BlockCodec::kNone, BlockDictionaries::kSelfContained};
+  BlockWriter blocks_;
 };
 
 Result<Rows> OpenShuffle(const Json& step, std::vector<Rows> inputs, const StepContext& context) {
   ARROW_ASSIGN_OR_RAISE(PartitionerPtr partitioner, DecodePartitioner(step, *inputs[0].schema, context.eval));
   return Rows{SchemaOfTypes({arrow::int64(), arrow::int64(), arrow::int64(), arrow::binary()}),
               std::make_unique<BlockStream>(std::move(inputs[0]), std::move(partitioner),
-                                            step.value("firstPartition", uint32_t{0}), context)};
+                                            step, context)};
 }
 
 constexpr std::array kSteps = {StepKind{"shuffle", 1, true, OpenShuffle}};

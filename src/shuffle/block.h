@@ -26,7 +26,8 @@ enum class BlockDictionaries { kSelfContained, kShared };
 // Used by one thread. It learns which columns repay compression, so keep one for many blocks.
 class BlockWriter {
  public:
-  BlockWriter(BlockCodec codec, BlockDictionaries dictionaries);
+  // A codec is several times slower than a disk cache, so it has to save this share to earn its place.
+  BlockWriter(BlockCodec codec, BlockDictionaries dictionaries, double least_savings = 0.5);
   ~BlockWriter();
 
   // Appends one block to `out`.

@@ -18,15 +18,13 @@ constexpr size_t kLeastCompressedBytes = 128;
 constexpr size_t kProbeBytes = 16 * kKiB;
 constexpr int kBlocksBetweenProbes = 32;
 constexpr int64_t kMostEntriesPerRow = 32;
-// A codec is several times slower than a disk cache, so it has to earn its place.
-constexpr double kLeastCodecSavings = 0.5;
 constexpr double kLeastFrontCodingSavings = 0.2;
 
 }  // namespace
 
 class BlockWriter::Impl {
  public:
-  Impl(BlockCodec codec, BlockDictionaries dictionaries) : codec_(codec), dictionaries_(dictionaries) {}
+  Impl(BlockCodec codec, BlockDictionaries dictionaries, double least_savings) : codec_(codec), dictionaries_(dictionaries), least_savings_(least_savings) {}
 
   Status Write(const Batch& batch, PoolArray<uint8_t>& out) {
     out_ = &out;
@@ -176,11 +174,12 @@ class BlockWriter::Impl {
     ARROW_ASSIGN_OR_RAISE(const int64_t stored,
                           codec->Compress(size, bytes.data(), std::ssize(compressed_), compressed_.data()));
     compressed_.resize(stored);
-    return static_cast<double>(stored) <= static_cast<double>(size) * (1 - kLeastCodecSavings);
+    return static_cast<double>(stored) <= static_cast<double>(size) * (1 - least_savings_);
   }
 
   const BlockCodec codec_;
   const BlockDictionaries dictionaries_;
+  const double least_savings_;
   PoolArray<uint8_t>* out_ = nullptr;
   size_t column_ = 0;
   std::vector<int> blocks_until_probe_;  // by column; 0 while the codec repays
@@ -188,8 +187,8 @@ class BlockWriter::Impl {
   PoolArray<uint8_t> compressed_;
 };
 
-BlockWriter::BlockWriter(BlockCodec codec, BlockDictionaries dictionaries)
-    : impl_(std::make_unique<Impl>(codec, dictionaries)) {}
+BlockWriter::BlockWriter(BlockCodec codec, BlockDictionaries dictionaries, double least_savings)
+    : impl_(std::make_unique<Impl>(codec, dictionaries, least_savings)) {}
 
 BlockWriter::~BlockWriter() = default;
 

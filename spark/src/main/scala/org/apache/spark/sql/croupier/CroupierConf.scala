@@ -9,6 +9,7 @@ object CroupierConf {
   val Prefix = "spark.croupier."
   val Enabled = s"${Prefix}enabled"
   val ConvertRows = s"${Prefix}convertRows"
+  val DirectShuffle = s"${Prefix}directShuffle"
 
   /** Why no query of this application can run natively. */
   @volatile private[croupier] var blocker: Option[String] = None
@@ -21,6 +22,8 @@ object CroupierConf {
   /** Whether to turn Spark's rows into columns, or None to weigh the cost. */
   def convertsRows(conf: SQLConf): Option[Boolean] =
     Some(choice(conf, ConvertRows, "auto", "always", "never")).filter(_ != "auto").map(_ == "always")
+
+  def shufflesDirectly(conf: SQLConf): Boolean = choice(conf, DirectShuffle, "true", "false") == "true"
 
   /** The first choice is the default. */
   private def choice(conf: SQLConf, key: String, choices: String*): String = {

@@ -21,11 +21,12 @@ object Shims {
       records: RDD[Product2[Int, InternalRow]],
       partitions: Int,
       serializer: Serializer,
-      metrics: Map[String, SQLMetric]
+      metrics: Map[String, SQLMetric],
+      direct: Boolean
   ): ShuffleDependency[Int, InternalRow, InternalRow] = new ShuffleDependency(
     records,
     new PartitionIdPassthrough(partitions),
     serializer,
-    shuffleWriterProcessor = ShuffleExchangeExec.createShuffleWriteProcessor(metrics)
+    shuffleWriterProcessor = if (direct) new DirectWriter(metrics) else ShuffleExchangeExec.createShuffleWriteProcessor(metrics)
   )
 }

@@ -1,5 +1,6 @@
 package org.apache.spark.sql.croupier.bridge
 
+import java.nio.ByteBuffer
 import java.nio.charset.StandardCharsets.UTF_8
 
 import org.json4s._
@@ -31,6 +32,9 @@ object Native {
   def limitResidentBytes(bytes: Long): Unit = ask(s"""{"resident":$bytes}""")
 
   private def ask(question: String): JValue = JsonMethods.parse(new String(answer(question.getBytes(UTF_8)), UTF_8))
+
+  /** Native memory, without a copy. */
+  @native def view(address: Long, size: Int): ByteBuffer
 
   @native private def answer(question: Array[Byte]): Array[Byte]
 

@@ -1,5 +1,7 @@
 package org.apache.spark.sql.croupier.exec
 
+import java.nio.ByteBuffer
+
 import scala.concurrent.Future
 
 import org.apache.spark.{MapOutputStatistics, ShuffleDependency, TaskContext}
@@ -7,8 +9,8 @@ import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.plans.logical.Statistics
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning
-import org.apache.spark.sql.croupier.Shims
-import org.apache.spark.sql.croupier.bridge.{NativeTask, Step, Steps, TaskPlan}
+import org.apache.spark.sql.croupier.{CroupierConf, DirectBlocks, DirectShuffle, Shims}
+import org.apache.spark.sql.croupier.bridge.{Native, NativeTask, Step, Steps, TaskPlan}
 import org.apache.spark.sql.croupier.shuffle.{Block, BlockSerializer, PartitionRows}
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.exchange._
@@ -37,8 +39,9 @@ case class CroupierShuffleExchangeExec(
 
   override def nodeName: String = "CroupierExchange"
 
+  @transient private lazy val isDirect = CroupierConf.shufflesDirectly(conf) && DirectShuffle.isPossible
   @transient private lazy val input = Fragments.plans(child)
-  @transient private lazy val routing = Routing.of(outputPartitioning, child, input, nativeMetrics)
+  @transient private lazy val routing = new Router(isDirect, nativeMetrics).route(outputPartitioning, child, input)
   @transient private lazy val rows = {
     val counts = new PartitionRows(routing.partitions)
     sparkContext.register(counts)
@@ -52,11 +55,12 @@ case class CroupierShuffleExchangeExec(
 
   @transient private lazy val dependency: ShuffleDependency[Int, InternalRow, InternalRow] = {
     val (counts, dataSize, records) = (rows, metrics("dataSize"), metrics(SHUFFLE_RECORDS_WRITTEN))
-    val blocks = routing.plans.mapPartitionsInternal(_.flatMap(CroupierShuffleExchangeExec.blocksOf(_, counts, dataSize, records)))
+    val direct = isDirect
+    val blocks = routing.plans.mapPartitionsInternal(_.flatMap(CroupierShuffleExchangeExec.blocksOf(_, counts, dataSize, records, direct)))
     metrics("numPartitions").set(routing.partitions.toLong)
     val execution = sparkContext.getLocalProperty(SQLExecution.EXECUTION_ID_KEY)
     SQLMetrics.postDriverMetricUpdates(sparkContext, execution, Seq(metrics("numPartitions")))
-    Shims.shuffleDependency(blocks, routing.partitions, new BlockSerializer, writeMetrics)
+    Shims.shuffleDependency(blocks, routing.partitions, new BlockSerializer, writeMetrics, direct)
   }
 
   @transient override protected lazy val mapOutputStatisticsFuture: Future[MapOutputStatistics] =
@@ -89,11 +93,13 @@ case class CroupierShuffleExchangeExec(
     Statistics(metrics("dataSize").value, Some(metrics(SHUFFLE_RECORDS_WRITTEN).value))
 
   override def getShuffleRDD(specs: Array[ShufflePartitionSpec]): RDD[_] =
-    new NativeBatches(read(new ShuffledRowRDD(dependency, readMetrics, specs)), output.map(_.dataType))
+    new NativeBatches(read(specs), output.map(_.dataType))
 
-  override protected def doPlan(): RDD[TaskPlan] = read(new ShuffledRowRDD(dependency, readMetrics))
+  override protected def doPlan(): RDD[TaskPlan] = 
+    read(Array.tabulate(numPartitions)(partition => CoalescedPartitionSpec(partition, partition + 1)))
 
-  private def read(blocks: RDD[InternalRow]): RDD[TaskPlan] = {
+  private def read(specs: Array[ShufflePartitionSpec]): RDD[TaskPlan] = {
+    val blocks = if (isDirect) new DirectBlocks(dependency, readMetrics, specs) else new ShuffledRowRDD(dependency, readMetrics, specs)
     val (steps, records) = (Steps.of(Seq(Step("blocks", "types" -> Step.types(output)))), readMetrics(RECORDS_READ))
     blocks.mapPartitionsInternal { fetched =>
       val task = TaskContext.get().taskMetrics().createTempShuffleReadMetrics()
@@ -118,17 +124,20 @@ object CroupierShuffleExchangeExec {
       plan: TaskPlan,
       counts: PartitionRows,
       dataSize: SQLMetric,
-      records: SQLMetric
+      records: SQLMetric,
+      direct: Boolean
   ): Iterator[Product2[Int, InternalRow]] = {
     val written = TaskContext.get().taskMetrics().shuffleWriteMetrics
     NativeTask.batches(plan, Seq(LongType, LongType, LongType, BinaryType), endsTask = true).flatMap { batch =>
       Iterator.tabulate(batch.numRows) { i =>
-        val (partition, rows, bytes) = (batch.column(0).getLong(i).toInt, batch.column(1).getLong(i), batch.column(3).getBinary(i))
+        val (partition, rows, bytes) = (batch.column(0).getLong(i).toInt, batch.column(1).getLong(i), batch.column(3).getUTF8String(i))
         counts.add(partition -> rows)
         dataSize.add(batch.column(2).getLong(i))
         records.add(rows - 1)
         written.incRecordsWritten(rows - 1)
-        (partition, new Block(rows.toInt, bytes.length, bytes))
+        // Another writer may keep a record after it has asked for the next.
+        val kept = if (direct) Native.view(bytes.getBaseOffset, bytes.numBytes) else ByteBuffer.wrap(bytes.getBytes)
+        (partition, new Block(rows.toInt, kept))
       }
     }
   }

@@ -2,7 +2,9 @@ package org.apache.spark.sql.croupier.exec
 
 import java.nio.{ByteBuffer, ByteOrder}
 
-import org.json4s.{JLong, JValue}
+import scala.collection.mutable.ArrayBuffer
+
+import org.json4s._
 
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.{BoundReference, UnsafeProjection, UnsafeRow}
@@ -62,14 +64,23 @@ object RowInput {
 
 /** Spark counts a block as one record, so `addRecords` is told of the rest of its rows. */
 private final class BlockInput(blocks: Iterator[InternalRow], addRecords: Long => Unit) extends FrameInput[Block] {
-  override protected def nextItem(): Block =
-    if (!blocks.hasNext) null
-    else {
-      val block = blocks.next().asInstanceOf[Block]
-      addRecords(block.rows - 1L)
-      block
-    }
+  private val handed = ArrayBuffer.empty[Block] // in the last buffer
 
-  override protected def sizeOf(block: Block): Int = block.size
-  override protected def copy(block: Block, target: ByteBuffer): Unit = target.put(block.bytes, 0, block.size)
+  override def call(request: JValue, buffer: ByteBuffer): JValue = (request \ "damaged", request \ "why") match {
+    case (JInt(frame), JString(why)) =>
+      handed(frame.toInt).onDamage(why)
+      JNull
+    case _ =>
+      handed.clear()
+      super.call(request, buffer)
+  }
+
+  override protected def nextItem(): Block = if (blocks.hasNext) blocks.next().asInstanceOf[Block] else null
+  override protected def sizeOf(block: Block): Int = block.bytes.remaining
+
+  override protected def copy(block: Block, target: ByteBuffer): Unit = {
+    addRecords(block.rows - 1L)
+    handed += block
+    target.put(block.bytes)
+  }
 }

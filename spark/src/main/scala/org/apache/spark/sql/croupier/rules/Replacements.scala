@@ -29,7 +29,7 @@ private object Replacements {
       case ShuffleExchangeExec(partitioning, child, origin, advisorySize) =>
         Shims.checkExchangeSettings(node.conf)
         Unsupported.when(original.scalars.nonEmpty, "its keys hold a subquery")
-        Routing.check(partitioning, child.output)
+        new Router(direct = false, Map.empty).check(partitioning, child.output)
         children => CroupierShuffleExchangeExec(partitioning, children.head, origin, advisorySize)
       case _: SortMergeJoinExec | _: ShuffledHashJoinExec =>
         check(Seq(Joins.step(blank.asInstanceOf[BaseJoinExec], BuildRight)), node.children)

@@ -8,12 +8,22 @@ import scala.reflect.ClassTag
 import org.apache.spark.serializer.{DeserializationStream, SerializationStream, Serializer, SerializerInstance}
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow
 
-/** One of the engine's shuffle blocks, in the first `size` bytes. It poses as a row, so that Spark's own RDD
-  * can fetch it for every kind of adaptive read.
+/** One of the engine's shuffle blocks. It poses as a row, so that Spark's own RDD can fetch it for every kind of
+  * adaptive read. `onDamage` is told why the engine could not read it.
   */
-final class Block(val rows: Int, val size: Int, val bytes: Array[Byte]) extends GenericInternalRow(0)
+final class Block(val rows: Int, val bytes: ByteBuffer, val onDamage: String => Unit = _ => ())
+    extends GenericInternalRow(0) {
 
-/** Writes a block as its rows, its size and its bytes, and leaves out the partition, which readers know. */
+  /** What is stored before the bytes. The last word guards the other two. */
+  def header: ByteBuffer =
+    ByteBuffer.allocate(Block.HeaderBytes).putInt(rows).putInt(bytes.remaining).putInt(~(rows ^ bytes.remaining)).flip()
+}
+
+object Block {
+  val HeaderBytes = 12
+}
+
+/** Leaves out each block's partition, which readers know. */
 final class BlockSerializer extends Serializer with Serializable {
   override def supportsRelocationOfSerializedObjects: Boolean = true
 
@@ -25,8 +35,8 @@ final class BlockSerializer extends Serializer with Serializable {
 
       override def writeObject[T: ClassTag](value: T): SerializationStream = {
         val block = value.asInstanceOf[Block]
-        target.write(ByteBuffer.allocate(8).putInt(block.rows).putInt(block.size).array())
-        target.write(block.bytes, 0, block.size)
+        target.write(block.header.array())
+        target.write(block.bytes.array())
         this
       }
 
@@ -39,13 +49,14 @@ final class BlockSerializer extends Serializer with Serializable {
 
       // Spark takes an EOFException for the end of the stream, so one that is cut short needs another.
       override def readObject[T: ClassTag](): T = {
-        val header = source.readNBytes(8)
-        if (header.isEmpty) throw new EOFException
-        if (header.length < 8) throw cutShort
-        val size = ByteBuffer.wrap(header).getInt(4)
+        val header = ByteBuffer.wrap(source.readNBytes(Block.HeaderBytes))
+        if (!header.hasRemaining) throw new EOFException
+        if (header.remaining < Block.HeaderBytes) throw damaged
+        val (rows, size) = (header.getInt, header.getInt)
+        if (header.getInt != ~(rows ^ size)) throw damaged
         if (buffer.length < size) buffer = new Array[Byte](math.max(size, size + size / 2))
-        if (source.readNBytes(buffer, 0, size) < size) throw cutShort
-        new Block(ByteBuffer.wrap(header).getInt(0), size, buffer).asInstanceOf[T]
+        if (source.readNBytes(buffer, 0, size) < size) throw damaged
+        new Block(rows, ByteBuffer.wrap(buffer, 0, size)).asInstanceOf[T]
       }
 
       override def close(): Unit = source.close()
@@ -56,6 +67,6 @@ final class BlockSerializer extends Serializer with Serializable {
     override def deserialize[T: ClassTag](bytes: ByteBuffer, loader: ClassLoader): T = throw streamsOnly
   }
 
-  private def cutShort = new IOException("a shuffle block is cut short")
+  private def damaged = new IOException("a shuffle block is damaged or cut short")
   private def streamsOnly = new UnsupportedOperationException("blocks are written only to streams")
 }

@@ -2,6 +2,8 @@ package org.apache.spark.sql.croupier.exec
 
 import org.json4s._
 
+import org.apache.spark.SparkEnv
+import org.apache.spark.internal.config.{IO_COMPRESSION_CODEC, SHUFFLE_COMPRESS}
 import org.apache.spark.rdd.{DeterministicLevel, RDD}
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.plans.physical._
@@ -17,7 +19,8 @@ import org.apache.spark.util.random.XORShiftRandom
 /** The map side of an exchange: plans that give blocks for `partitions` partitions. */
 final case class Routing(plans: RDD[TaskPlan], partitions: Int)
 
-object Routing {
+/** With `direct`, nothing of Spark's compresses the blocks or puts them in order, so the engine does. */
+final class Router(direct: Boolean, metrics: Map[String, SQLMetric]) {
 
   /** Throws [[Unsupported]] unless the engine can divide these columns so. */
   def check(partitioning: Partitioning, input: Seq[Attribute]): Unit = {
@@ -25,42 +28,40 @@ object Routing {
     Native.check(Seq(step(partitioning, input, Nil)), Seq(input), blocks)
   }
 
-  def of(partitioning: Partitioning, child: SparkPlan, input: RDD[TaskPlan], metrics: Map[String, SQLMetric]): Routing =
+  def route(partitioning: Partitioning, child: SparkPlan, input: RDD[TaskPlan]): Routing = {
+    def divided(bounds: Seq[UnsafeRow]) = Fragments.through(input, Steps.of(Seq(step(partitioning, child.output, bounds))), metrics)
     partitioning match {
       case RangePartitioning(orders, partitions) =>
         val bounds = RangeBounds.choose(keysOf(child, orders.map(_.child)), orders, partitions)
-        Routing(Fragments.through(input, Steps.of(Seq(step(partitioning, child.output, bounds))), metrics), bounds.size + 1)
-      case _ if dealsRows(partitioning) => roundRobin(partitioning.numPartitions, child, input, metrics)
-      case _ =>
-        Routing(Fragments.through(input, Steps.of(Seq(step(partitioning, child.output, Nil))), metrics), partitioning.numPartitions)
-    }
-
-  private def dealsRows(partitioning: Partitioning): Boolean =
-    partitioning.isInstanceOf[RoundRobinPartitioning] && partitioning.numPartitions > 1
-
-  private def step(partitioning: Partitioning, input: Seq[Attribute], bounds: Seq[UnsafeRow]): JValue = {
-    val count = "partitions" -> JLong(partitioning.numPartitions.toLong)
-    def keys(expressions: Seq[Expression]) = "keys" -> Operators.expressions(expressions, input)
-    partitioning match {
-      case HashPartitioning(expressions, _) => Step("shuffle", count, keys(expressions))
-      case RangePartitioning(orders, _) =>
-        val order = "order" -> Step.sortKeys(orders, orders.indices)
-        Step("shuffle", count, keys(orders.map(_.child)), order, "bounds" -> JArray(bounds.map(Step.row).toList))
-      case SinglePartition | _: RoundRobinPartitioning => Step("shuffle", count)
-      case _ => throw Unsupported(s"$partitioning is not supported")
+        Routing(divided(bounds), bounds.size + 1)
+      case RoundRobinPartitioning(partitions) if partitions > 1 => Routing(dealt(partitioning, child, input), partitions)
+      case _ => Routing(divided(Nil), partitioning.numPartitions)
     }
   }
 
-  /** A retry must deal each row as before, so rows are sorted first unless their order is certain. */
-  private def roundRobin(partitions: Int, child: SparkPlan, input: RDD[TaskPlan], metrics: Map[String, SQLMetric]): Routing = {
-    val isRepeatable = input.outputDeterministicLevel == DeterministicLevel.DETERMINATE && keepsInputOrder(child)
-    val sorted = if (isRepeatable) input else Fragments.through(input, Steps.of(Seq(Step("repeatable_order"))), metrics)
-    val plans = sorted.mapPartitionsWithIndexInternal { (index, plans) =>
-      val first = new XORShiftRandom(index.toLong).nextInt(partitions) + 1L
-      val deal = Step("shuffle", "partitions" -> JLong(partitions.toLong), "firstPartition" -> JLong(first))
-      plans.map(plan => TaskPlan(Steps.of(Seq(deal)), Seq(plan), metrics = metrics))
+  private def step(partitioning: Partitioning, input: Seq[Attribute], bounds: Seq[UnsafeRow]): JValue = {
+    def keys(expressions: Seq[Expression]) = "keys" -> Operators.expressions(expressions, input)
+    val routes = partitioning match {
+      case HashPartitioning(expressions, _) => Seq(keys(expressions))
+      case RangePartitioning(orders, _) =>
+        Seq(keys(orders.map(_.child)), "order" -> Step.sortKeys(orders, orders.indices), "bounds" -> JArray(bounds.map(Step.row).toList))
+      case SinglePartition | _: RoundRobinPartitioning => Nil
+      case _ => throw Unsupported(s"$partitioning is not supported")
     }
-    Routing(plans, partitions)
+    val codec = if (direct && SparkEnv.get.conf.get(SHUFFLE_COMPRESS)) SparkEnv.get.conf.get(IO_COMPRESSION_CODEC) else ""
+    val common = Seq("partitions" -> JLong(partitioning.numPartitions.toLong), "inOrder" -> JBool(direct), "codec" -> JString(codec))
+    Step("shuffle", common ++ routes: _*)
+  }
+
+  /** A retry must deal each row as before, so rows are sorted first unless their order is certain. */
+  private def dealt(partitioning: Partitioning, child: SparkPlan, input: RDD[TaskPlan]): RDD[TaskPlan] = {
+    val isRepeatable = input.outputDeterministicLevel == DeterministicLevel.DETERMINATE && keepsInputOrder(child)
+    val sort = if (isRepeatable) Nil else Seq(Step("repeatable_order"))
+    val (deal, partitions, counted) = (step(partitioning, child.output, Nil), partitioning.numPartitions, metrics)
+    input.mapPartitionsWithIndexInternal { (index, plans) =>
+      val first = JObject("firstPartition" -> JLong(new XORShiftRandom(index.toLong).nextInt(partitions) + 1L))
+      plans.map(plan => TaskPlan(Steps.of(sort :+ deal.merge(first: JValue)), Seq(plan), metrics = counted))
+    }
   }
 
   private def keepsInputOrder(plan: SparkPlan): Boolean = plan match {
