@@ -1,11 +1,11 @@
 package org.apache.spark.sql.croupier.bridge
 
-import java.util.concurrent.atomic.AtomicLong
+import java.util.concurrent.TimeUnit
 
 import org.apache.spark.{SparkContext, SparkEnv, TaskContext}
 import org.apache.spark.internal.config.EXECUTOR_CORES
 import org.apache.spark.memory.{MemoryConsumer, MemoryMode, TaskMemoryManager}
-import org.apache.spark.util.Utils
+import org.apache.spark.util.{ThreadUtils, Utils}
 
 /** One fragment's allowance. The engine takes it once and spills within it, so Spark never has to call into
   * the engine while holding its own locks.
@@ -39,12 +39,25 @@ object TaskMemory {
   /** The engine uses this much even if it is granted less. */
   private val LeastBytes = 8L << 20
 
-  private val reserved = new AtomicLong
+  private val IdleMillis = 1000L
+  private lazy val timer = ThreadUtils.newDaemonSingleThreadScheduledExecutor("croupier-idle-memory")
 
-  /** Fresh pages are costly, so the engine may keep those that nobody else has claimed. */
-  private[croupier] def account(bytes: Long): Unit = {
-    val unclaimed = if (SparkEnv.get == null) 0 else freeBytes(MemoryMode.OFF_HEAP)
-    Native.limitResidentBytes(reserved.addAndGet(bytes) + unclaimed / 2)
+  private var reserved = 0L
+  private var resident = 0L
+
+  /** Fresh pages are costly, so the engine keeps what a task gave back just long enough for the next task. */
+  private[croupier] def account(bytes: Long): Unit = synchronized {
+    reserved += bytes
+    if (reserved > resident) followReservations()
+    if (bytes < 0) afterIdleTime(followReservations())
+  }
+
+  private[croupier] def afterIdleTime(work: => Unit): Unit =
+    timer.schedule((() => work): Runnable, IdleMillis, TimeUnit.MILLISECONDS)
+
+  private def followReservations(): Unit = synchronized {
+    if (resident != reserved) Native.limitResidentBytes(reserved)
+    resident = reserved
   }
 
   private[croupier] def freeBytes(mode: MemoryMode): Long = {

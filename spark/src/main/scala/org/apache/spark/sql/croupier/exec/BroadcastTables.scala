@@ -1,7 +1,6 @@
 package org.apache.spark.sql.croupier.exec
 
 import java.util.UUID
-import java.util.concurrent.TimeUnit
 import java.util.concurrent.atomic.AtomicLong
 
 import scala.collection.mutable
@@ -9,13 +8,9 @@ import scala.collection.mutable
 import org.apache.spark.{SparkEnv, TaskContext}
 import org.apache.spark.sql.croupier.bridge.{Native, TaskMemory}
 import org.apache.spark.storage.TempLocalBlockId
-import org.apache.spark.util.ThreadUtils
 
 /** Accounts for the native copies of broadcasts, which an executor's tasks share, as storage memory. */
 private object BroadcastTables {
-
-  /** A table outlives its last task by this long, because the next one usually needs it too. */
-  private val IdleMillis = 500L
 
   /** Building a table briefly holds its rows twice. Columns take less room than Spark's rows. */
   private val BytesPerSparkByte = 2
@@ -28,7 +23,6 @@ private object BroadcastTables {
 
   private val ids = new AtomicLong
   private val tables = mutable.Map.empty[Long, Table]
-  private lazy val timer = ThreadUtils.newDaemonSingleThreadScheduledExecutor("croupier-broadcast-tables")
 
   /** On the driver. */
   def newId(): Long = ids.incrementAndGet()
@@ -58,17 +52,16 @@ private object BroadcastTables {
     }
   }
 
+  /** A table outlives its last task a little, because the next one usually needs it too. */
   private def giveBack(id: Long, table: Table): Unit = synchronized {
     table.users -= 1
     val leases = table.leases
-    val forget: Runnable = () =>
-      synchronized {
-        if (table.leases == leases) {
-          tables -= id
-          Native.forgetBroadcastTable(id)
-          table.free()
-        }
+    if (table.users == 0) TaskMemory.afterIdleTime(synchronized {
+      if (table.leases == leases) {
+        tables -= id
+        Native.forgetBroadcastTable(id)
+        table.free()
       }
-    if (table.users == 0) timer.schedule(forget, IdleMillis, TimeUnit.MILLISECONDS)
+    })
   }
 }

@@ -15,7 +15,8 @@ object WantedOrder extends SparkStrategy {
     Nil
   }
 
-  def mayMatter(join: SparkPlan): Boolean = join.logicalLink.forall(_.getTagValue(Mark).nonEmpty)
+  def mayMatter(join: SparkPlan): Boolean = 
+    !join.logicalLink.exists(link => link.isInstanceOf[Join] && link.getTagValue(Mark).isEmpty)
 
   private def mark(plan: LogicalPlan): Unit = plan match {
     case _: Aggregate | _: RepartitionOperation =>
