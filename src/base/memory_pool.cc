@@ -56,9 +56,9 @@ class Arena {
     Merge(reinterpret_cast<uintptr_t>(block), RoundUp(size, kGranule));
   }
 
-  void ReleaseAll() {
+  void Trim(int64_t limit) {
     const std::scoped_lock lock(mutex_);
-    ReleaseDownTo(0);
+    ReleaseDownTo(limit);
   }
 
  private:
@@ -157,14 +157,17 @@ class Pool final : public arrow::MemoryPool {
     }
   }
 
-  void ReleaseUnused() override { arena_.ReleaseAll(); }
+  void ReleaseUnused() override { arena_.Trim(0); }
   int64_t bytes_allocated() const override { return stats_.bytes_allocated(); }
   int64_t max_memory() const override { return stats_.max_memory(); }
   int64_t total_bytes_allocated() const override { return stats_.total_bytes_allocated(); }
   int64_t num_allocations() const override { return stats_.num_allocations(); }
   std::string backend_name() const override { return "croupier"; }
 
-  void set_resident_limit(int64_t bytes) { resident_limit_ = bytes; }
+  void set_resident_limit(int64_t bytes) {
+    resident_limit_ = bytes;
+    arena_.Trim(bytes - heap_bytes_.load());
+  }
 
  private:
   static bool InArena(int64_t size, int64_t alignment) {

@@ -36,5 +36,9 @@ target_jar() {
 lint_scala() {
   local goal=check
   [[ ${1:-} == --fix ]] && goal=apply && shift
-  if (($# == 0)) || [[ $* == *.scala* ]]; then maven "spotless:$goal"; fi
+  if (($# == 0)); then
+    maven "spotless:$goal"
+  elif [[ $* == *.scala* ]]; then
+    maven "spotless:$goal" -DspotlessFiles="$(realpath "$@" | paste -sd,)"
+  fi
 }
