@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "base/storage.h"
+#include "base/storage_path.h"
 #include "base/storage_streams.h"
 #include "report/event_log/read_event_log.h"
 #include "report/page/page.h"
@@ -53,9 +54,10 @@ bool IsPartOfLog(const std::string& path, const std::string& log) {
   std::error_code ignored;
   if (!fs::exists(path, ignored)) return false;
   const fs::path file = fs::canonical(path, ignored);
-  const std::string name = file.filename();
-  return fs::equivalent(file, log, ignored) ||
-         (name.starts_with("event") && fs::equivalent(file.parent_path(), log, ignored));
+  if (fs::equivalent(file, log, ignored)) return true;
+  // In a log's directory, only an earlier report may be replaced.
+  return IsWithin(file.string(), fs::canonical(log, ignored).string()) && !ignored &&
+         file.extension() != ".html" && file.extension() != ".json";
 }
 
 }  // namespace

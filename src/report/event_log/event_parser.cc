@@ -14,11 +14,16 @@ template <size_t kSize>
 Accumulated ParseAccumulables(JsonValue& list, const char (&amount)[kSize]) {
   Accumulated accumulated;
   ForEachElement(list, [&](JsonValue& entry) {
-    auto& added = accumulated.emplace_back();
-    ForEachField(entry, [&](JsonKey key, JsonValue& value) {
-      if (key == "ID") added.first = CountOf(value);
-      if (key == amount) added.second = CountOf(value);
+    std::pair<int64_t, int64_t> found(-1, -1);
+    bool is_task_metric = false;
+    ForEachFieldUntil(entry, [&](JsonKey key, JsonValue& value) {
+      if (key == "ID") found.first = CountOf(value);
+      if (key == "Name") is_task_metric = value.raw_json_token().starts_with("\"internal.");
+      if (key == amount) found.second = CountOf(value);
+      return is_task_metric || (found.first >= 0 && found.second >= 0);
     });
+    if (!is_task_metric && found.first >= 0)
+      accumulated.emplace_back(found.first, std::max<int64_t>(found.second, 0));
   });
   return accumulated;
 }
@@ -31,8 +36,9 @@ void ParseProperties(JsonValue& object, Properties& properties) {
 StageInfo ParseStageInfo(JsonValue& object) {
   StageInfo stage;
   const auto parse_rdd = [&](JsonValue& rdd) {
-    ForEachField(rdd, [&](JsonKey key, JsonValue& value) {
+    ForEachFieldUntil(rdd, [&](JsonKey key, JsonValue& value) {
       if (key == "RDD ID") stage.last_rdd = std::max(stage.last_rdd, CountOf(value));
+      return key == "RDD ID";
     });
   };
   ForEachField(object, [&](JsonKey key, JsonValue& value) {
@@ -53,8 +59,9 @@ StageInfo ParseStageInfo(JsonValue& object) {
 template <typename StageEvent>
 Event ParseStageEvent(Document& event) {
   StageEvent parsed;
-  ForEachField(event, [&](JsonKey key, JsonValue& value) {
+  ForEachFieldUntil(event, [&](JsonKey key, JsonValue& value) {
     if (key == "Stage Info") parsed = {ParseStageInfo(value)};
+    return key == "Stage Info";
   });
   return parsed;
 }
@@ -134,13 +141,12 @@ void ParsePlanNode(JsonValue& object, int parent, int depth, SparkPlan& plan) {
   plan.Describe(index, info);
 }
 
-Event ParseQueryPlan(Document& event) {
-  QueryPlan parsed{.plan = std::make_shared<SparkPlan>()};
+Event ParseQueryStart(Document& event) {
+  QueryStart parsed;
   ForEachField(event, [&](JsonKey key, JsonValue& value) {
     if (key == "executionId") parsed.id = CountOf(value);
     if (key == "description") parsed.description = TextOf(value);
     if (key == "modifiedConfigs") ParseProperties(value, parsed.properties);
-    if (key == "sparkPlanInfo") ParsePlanNode(value, -1, 0, *parsed.plan);
   });
   return parsed;
 }
@@ -220,8 +226,8 @@ ParseFunction FunctionFor(std::string_view type) {
       {"SparkListenerStageCompleted", ParseStageEvent<StageEnd>},
       {"SparkListenerJobStart", ParseJobStart},
       {"SparkListenerJobEnd", ParseSmall<JobEnd>},
-      {"SparkListenerSQLExecutionStart", ParseQueryPlan},
-      {"SparkListenerSQLAdaptiveExecutionUpdate", ParseQueryPlan},
+      {"SparkListenerSQLExecutionStart", ParseQueryStart},
+      {"SparkListenerSQLAdaptiveExecutionUpdate", ParseSmall<NewPlan>},
       {"SparkListenerDriverAccumUpdates", ParseDriverUpdates},
       {"SparkListenerSQLExecutionEnd", ParseSmall<QueryEnd>},
       {"SparkListenerExecutorAdded", ParseExecutorChange},
@@ -248,10 +254,38 @@ std::string_view LeadingType(std::string_view line) {
              : line.substr(open + 1, close - open - 1);
 }
 
+size_t Find(std::string_view text, std::string_view part, size_t from = 0) {
+  const void* found = memmem(text.data() + from, text.size() - from, part.data(), part.size());
+  return found == nullptr ? std::string_view::npos : static_cast<const char*>(found) - text.data();
+}
+
+// The line without its bulky middle, if its fields are in Spark's own order, or else nothing. Quotes inside a
+// string are escaped, so these marks can only be the names of fields.
+std::string Abridged(std::string_view line, ParseFunction parse) {
+  constexpr size_t kHeadBytes = 1024;
+  constexpr size_t kTailBytes = 1536;
+  const std::string_view head = line.substr(0, kHeadBytes);
+  if (parse == ParseSmall<NewPlan>) {
+    const size_t plan = Find(head, ",\"physicalPlanDescription\":");
+    return plan != head.npos && Find(head, "\"executionId\":") < plan
+               ? std::string(head.substr(0, plan)) + "}"
+               : "";
+  }
+  if (parse != ParseTaskEnd) return "";
+  const size_t updates = Find(head, "\"Killed\":false,\"Accumulables\":");
+  if (updates == head.npos || Find(head, "\"Finish Time\":") > updates) return "";
+  const size_t metrics =
+      Find(line, "\"Task Metrics\":{", std::max(updates, line.size() - std::min(line.size(), kTailBytes)));
+  return metrics == line.npos
+             ? ""
+             : std::string(head.substr(0, updates - 1)).append("},").append(line.substr(metrics));
+}
+
 }  // namespace
 
 struct EventParser::Library {
   simdjson::ondemand::parser parser;
+  KeptLine abridged;
 
   Document Open(std::string_view line) {
     return parser.iterate(line.data(), line.size(), line.size() + simdjson::SIMDJSON_PADDING);
@@ -283,11 +317,25 @@ std::optional<Event> EventParser::Parse(std::string_view line) {
     }
     const ParseFunction parse = FunctionFor(type);
     if (parse == nullptr) return OtherEvent();
-    Document event = library_->Open(line);
+    library_->abridged.Keep(Abridged(line, parse));
+    Document event = library_->Open(library_->abridged.line().empty() ? line : library_->abridged.line());
     return parse(event);
   } catch (const simdjson::simdjson_error&) {
     return std::nullopt;
   }
+}
+
+SparkPlan EventParser::ParsePlan(std::string_view line) {
+  SparkPlan plan;
+  try {
+    Document event = library_->Open(line);
+    ForEachField(event, [&](JsonKey key, JsonValue& value) {
+      if (key == "sparkPlanInfo") ParsePlanNode(value, -1, 0, plan);
+    });
+  } catch (const simdjson::simdjson_error&) {
+    return {};
+  }
+  return plan;
 }
 
 Accumulated EventParser::ParseUpdates(std::string_view line) {

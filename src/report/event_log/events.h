@@ -2,8 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
-#include <string>
 #include <string_view>
 #include <utility>
 #include <variant>
@@ -14,7 +12,7 @@
 
 namespace croupier::report {
 
-// These views last until the next event is parsed.
+// These views last until the parser is next used.
 using Properties = std::vector<std::pair<std::string_view, std::string_view>>;
 
 struct LogStart {
@@ -75,12 +73,15 @@ struct TaskEnd {
   Task task;
 };
 
-// The start of a query, or a new plan for it.
-struct QueryPlan {
+// The line of this event and of the next has a plan.
+struct QueryStart {
   int64_t id = 0;
   std::string_view description;
   Properties properties;
-  std::shared_ptr<SparkPlan> plan;
+};
+
+struct NewPlan {
+  int64_t id = 0;
 };
 
 struct DriverUpdates {
@@ -94,8 +95,8 @@ struct QueryEnd {
 
 struct OtherEvent {};
 
-using Event =
-    std::variant<OtherEvent, LogStart, Environment, ApplicationStart, ApplicationEnd, ExecutorChange,
-                 JobStart, JobEnd, StageStart, StageEnd, TaskEnd, QueryPlan, DriverUpdates, QueryEnd>;
+using Event = std::variant<OtherEvent, LogStart, Environment, ApplicationStart, ApplicationEnd,
+                           ExecutorChange, JobStart, JobEnd, StageStart, StageEnd, TaskEnd, QueryStart,
+                           NewPlan, DriverUpdates, QueryEnd>;
 
 }  // namespace croupier::report

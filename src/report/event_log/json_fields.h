@@ -34,12 +34,23 @@ class JsonKey {
   const char* text_;
 };
 
-// `object` is a value or a document. Values that `visit` leaves alone are skipped unread.
+// `object` is a value or a document. Values that `visit` leaves alone are skipped unread, and so are all the
+// rest once it returns true.
 template <typename Json, typename Visit>
-void ForEachField(Json& object, Visit visit) {
+void ForEachFieldUntil(Json& object, Visit visit) {
   auto fields = object.get_object();
   if (fields.error() == simdjson::INCORRECT_TYPE) return;
-  for (simdjson::ondemand::field field : fields) visit(JsonKey(field.key().raw()), field.value());
+  for (simdjson::ondemand::field field : fields) {
+    if (visit(JsonKey(field.key().raw()), field.value())) return;
+  }
+}
+
+template <typename Json, typename Visit>
+void ForEachField(Json& object, Visit visit) {
+  ForEachFieldUntil(object, [&](JsonKey key, JsonValue& value) {
+    visit(key, value);
+    return false;
+  });
 }
 
 template <typename Visit>

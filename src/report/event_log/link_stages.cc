@@ -101,7 +101,10 @@ class StageLinker {
                       .is_hashed = node.how.starts_with("hash"),
                       .partitions = node.partitions,
                       .bytes = ValueOf(node, Metric::kShuffleBytes),
-                      .data_bytes = ValueOf(node, Metric::kDataBytes)};
+                      .data_bytes = ValueOf(node, Metric::kDataBytes),
+                      .hot_rows = HeaviestTasks(node, Metric::kRowsRead),
+                      .hot_bytes = HeaviestTasks(node, Metric::kLocalBytesRead) +
+                                   HeaviestTasks(node, Metric::kRemoteBytesRead)};
     if (exchange.bytes == 0) exchange.bytes = exchange.data_bytes;
     if (const auto writer = query_.writers.find(node.id_of(Metric::kDataBytes));
         writer != query_.writers.end())
@@ -120,11 +123,7 @@ class StageLinker {
     for (const int side : {0, 1}) {
       const PlanNode start{.children = {node.children[side]}};
       const PlanNode& input = Below(start, [](const PlanNode& at) { return at.op.kind == Kind::kSort; });
-      if (input.role != Role::kShuffle) continue;
-      join.sides[side].exchange = ExchangeOf(input);
-      join.sides[side].hot_rows = HeaviestTasks(input, Metric::kRowsRead);
-      join.sides[side].hot_bytes =
-          HeaviestTasks(input, Metric::kLocalBytesRead) + HeaviestTasks(input, Metric::kRemoteBytesRead);
+      if (input.role == Role::kShuffle) join.sides[side].exchange = ExchangeOf(input);
     }
     Append(detail_.joins, std::move(join));
   }
@@ -198,6 +197,7 @@ class StageLinker {
 }  // namespace
 
 void LinkStages(std::span<const StageToLink> stages, SparkPlan& last_plan,
+                const std::function<SparkPlan&()>& first_plan,
                 const std::unordered_map<int64_t, int64_t>& values, const Secrets& secrets) {
   QueryFacts query{values, secrets};
   // Stages come in the order they began, so each finds the writers of what it reads.
@@ -206,7 +206,7 @@ void LinkStages(std::span<const StageToLink> stages, SparkPlan& last_plan,
     SparkPlan* plan = &last_plan;
     std::vector<int> fragments = plan->FragmentsOf(updated);
     if (fragments.empty()) {
-      plan = linked.plan.get();
+      plan = &first_plan();
       fragments = plan->FragmentsOf(updated);
     }
     linked.stage->detail->is_adaptive = plan->is_adaptive();

@@ -9,6 +9,8 @@ namespace {
 // A log that lost its end events must not fill memory: beyond this many, the oldest counts as ended.
 constexpr size_t kMostOpen = 512;
 constexpr size_t kMostDetailedStages = 4000;
+constexpr size_t kMostPlanBytes = 16 * kMiB;
+constexpr size_t kMostKeptTaskBytes = 128 * kKiB;
 constexpr size_t kMostGaps = 12;
 constexpr int64_t kMostLinesBeforeEvents = 100;
 constexpr size_t kMostNameCharacters = 120;
@@ -137,13 +139,14 @@ Stage& RunBuilder::StageOf(const StageInfo& info) {
   const auto query = queries_.find(open.query);
   stage.detail->query =
       query != queries_.end() ? query->second.query : std::make_shared<Query>(Query{open.query});
-  if (query != queries_.end()) open.link.plan = query->second.plan;
   return stage;
 }
 
 void RunBuilder::On(const StageStart& event) {
+  // First, since making room for a stage uses the parser, which holds the name.
+  std::string name = secrets_.Hide(event.name, kMostNameCharacters);
   Stage& stage = StageOf(event);
-  stage.name = secrets_.Hide(event.name, kMostNameCharacters);
+  stage.name = std::move(name);
   stage.planned_tasks = event.tasks;
   if (event.start > 0) stage.start = event.start;
   NoteTime(event.start);
@@ -153,8 +156,9 @@ void RunBuilder::On(const StageEnd& event) {
   const Attempt attempt{event.id, event.attempt};
   // A stage that had no task to run can end without having begun.
   if (!stages_.contains(attempt) && event.tasks > 0) NoteGap("the start of a stage is missing");
-  On(StageStart{event});
+  if (!stages_.contains(attempt) || StageOf(event).name.empty()) On(StageStart{event});
   Stage& stage = StageOf(event);
+  if (event.start > 0) stage.start = event.start;
   stage.state = event.failed ? Stage::State::kFailed : Stage::State::kDone;
   stage.end = std::max(stage.end, event.end);
   NoteTime(event.end);
@@ -166,8 +170,10 @@ void RunBuilder::On(const StageEnd& event) {
 
 void RunBuilder::On(const TaskEnd& event) {
   const Attempt attempt{event.stage, event.attempt};
-  if (!stages_.contains(attempt)) NoteGap("the start of a stage is missing");
-  Stage& stage = StageOf({.id = event.stage, .attempt = event.attempt});
+  const auto known = stages_.find(attempt);
+  if (known == stages_.end()) NoteGap("the start of a stage is missing");
+  Stage& stage =
+      known != stages_.end() ? known->second : StageOf({.id = event.stage, .attempt = event.attempt});
   const Task& task = event.task;
   NoteTime(task.start + task.seconds);
   if (stage.start == 0) stage.start = task.start;
@@ -185,10 +191,9 @@ void RunBuilder::On(const TaskEnd& event) {
   OpenStage& open = found->second;
   open.tally.Add(task);
   stage.detail->cores = std::max(stage.detail->cores, cores_);
-  // Only a task that stands out matters, and reading the updates of all would double the time.
-  if (open.link.plan != nullptr && task.rows_read > open.linked_rows + open.linked_rows / 4) {
-    open.linked_rows = task.rows_read;
-    open.link.heaviest_task = parser_.ParseUpdates(line_);
+  if (open.query >= 0 && task.rows_read > open.heaviest_rows && line_.size() <= kMostKeptTaskBytes) {
+    open.heaviest_rows = task.rows_read;
+    open.heaviest_task.Keep(line_);
   }
 }
 
@@ -200,21 +205,46 @@ void RunBuilder::CloseStage(Attempt attempt) {
   stage.detail->tasks = open.tally.Finish();
   stage.detail->cores /= std::max<int64_t>(stage.detail->tuning->task_cpus, 1);
   const auto query = queries_.find(open.query);
-  if (query == queries_.end() || open.link.plan == nullptr) return Settle(stage);
-  KeepLargest(open.link.accumulated, query->second.values);
+  if (query == queries_.end()) return Settle(stage);
+  const TaskSpread& tasks = stage.detail->tasks;
+  const bool stands_out = tasks.most_rows.rows_read / 5 > tasks.typical.rows_read / 4 ||
+                          tasks.most_bytes.bytes_read() / 2 > tasks.typical.bytes_read();
+  if (open.link.accumulated.empty() || (stands_out && tasks.count > 1))
+    open.link.heaviest_task = parser_.ParseUpdates(open.heaviest_task.line());
   query->second.stages[attempt] = std::move(open.link);
   if (query->second.stages.size() == kMostDetailedStages) CloseQuery(open.query);
 }
 
-void RunBuilder::On(const QueryPlan& event) {
-  if (!queries_.contains(event.id)) {
-    if (queries_.size() == kMostOpen) CloseQuery(queries_.begin()->first);
-    OpenQuery& query = queries_[event.id];
-    query.tuning = tuning_;
-    NoteProperties(event.properties, query.tuning);
-    *query.query = {event.id, std::string(event.description.substr(0, kMostHiddenBytes))};
+void RunBuilder::KeepPlan(LazyPlan& plan) {
+  plan_bytes_ -= plan.text.line().size();
+  plan = {};
+  if (plan_bytes_ + line_.size() > kMostPlanBytes) {
+    plan.parsed = parser_.ParsePlan(line_);
+    return;
   }
-  queries_[event.id].plan = event.plan;
+  plan.text.Keep(line_);
+  plan_bytes_ += line_.size();
+}
+
+SparkPlan& RunBuilder::Parsed(LazyPlan& plan) {
+  if (!plan.parsed) plan.parsed = parser_.ParsePlan(plan.text.line());
+  return *plan.parsed;
+}
+
+void RunBuilder::On(const QueryStart& event) {
+  OpenQuery query{.tuning = tuning_};
+  NoteProperties(event.properties, query.tuning);
+  *query.query = {event.id, std::string(event.description.substr(0, kMostHiddenBytes))};
+  KeepPlan(query.first_plan);
+  CloseQuery(event.id);
+  if (queries_.size() == kMostOpen) CloseQuery(queries_.begin()->first);
+  queries_[event.id] = std::move(query);
+}
+
+void RunBuilder::On(const NewPlan& event) {
+  if (!queries_.contains(event.id)) return On(QueryStart{event.id});
+  std::optional<LazyPlan>& plan = queries_[event.id].last_plan;
+  KeepPlan(plan ? *plan : plan.emplace());
 }
 
 void RunBuilder::On(const DriverUpdates& event) {
@@ -231,11 +261,23 @@ void RunBuilder::CloseQuery(int64_t id) {
   std::vector<StageToLink> stages;
   stages.reserve(query.stages.size());
   for (auto& stage : query.stages) stages.push_back(std::move(stage.second));
-  LinkStages(stages, *query.plan, query.values, secrets_);
+  plan_bytes_ -=
+      query.first_plan.text.line().size() + (query.last_plan ? query.last_plan->text.line().size() : 0);
+  if (!std::ranges::all_of(stages, [&](const StageToLink& linked) { return IsCrowdedOut(*linked.stage); })) {
+    for (const StageToLink& linked : stages) KeepLargest(linked.accumulated, query.values);
+    const auto first_plan = [&]() -> SparkPlan& { return Parsed(query.first_plan); };
+    LinkStages(stages, query.last_plan ? Parsed(*query.last_plan) : first_plan(), first_plan, query.values,
+               secrets_);
+  }
   for (const StageToLink& linked : stages) Settle(*linked.stage);
 }
 
+bool RunBuilder::IsCrowdedOut(const Stage& stage) const {
+  return settled_.size() == kMostDetailedStages && stage.seconds() <= settled_.begin()->first;
+}
+
 void RunBuilder::Settle(Stage& stage) {
+  if (IsCrowdedOut(stage)) return stage.detail.reset();
   settled_.emplace(stage.seconds(), &stage);
   if (settled_.size() > kMostDetailedStages) settled_.extract(settled_.begin()).mapped()->detail = nullptr;
 }

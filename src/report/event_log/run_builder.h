@@ -4,7 +4,7 @@
 
 #include <map>
 #include <memory>
-#include <set>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -42,13 +42,21 @@ class RunBuilder {
     TaskTally tally;
     int64_t query = -1;
     StageToLink link;
-    int64_t linked_rows = -1;  // of the task whose updates are in `link`
+    KeptLine heaviest_task;
+    int64_t heaviest_rows = -1;
+  };
+
+  // Most versions of a plan are replaced before they are needed, so all but huge ones wait as text.
+  struct LazyPlan {
+    KeptLine text;
+    std::optional<SparkPlan> parsed;
   };
 
   struct OpenQuery {
     std::shared_ptr<Query> query = std::make_shared<Query>();
     Tuning tuning;
-    std::shared_ptr<SparkPlan> plan;
+    LazyPlan first_plan;
+    std::optional<LazyPlan> last_plan;
     std::unordered_map<int64_t, int64_t> values;
     std::map<Attempt, StageToLink> stages;
   };
@@ -64,7 +72,8 @@ class RunBuilder {
   void On(const StageStart& event);
   void On(const StageEnd& event);
   void On(const TaskEnd& event);
-  void On(const QueryPlan& event);
+  void On(const QueryStart& event);
+  void On(const NewPlan& event);
   void On(const DriverUpdates& event);
   void On(const QueryEnd& event) { CloseQuery(event.id); }
 
@@ -72,8 +81,12 @@ class RunBuilder {
   void NoteProperties(const Properties& properties, Tuning& tuning);
   // Begins the stage if it is new.
   Stage& StageOf(const StageInfo& info);
+  void KeepPlan(LazyPlan& plan);
+  SparkPlan& Parsed(LazyPlan& plan);
   void CloseStage(Attempt attempt);
   void CloseQuery(int64_t id);
+  // Whether the stage is too short to keep its detail.
+  bool IsCrowdedOut(const Stage& stage) const;
   // The stage's detail is final, and may be dropped to make room.
   void Settle(Stage& stage);
 
@@ -97,6 +110,7 @@ class RunBuilder {
   std::map<int64_t, OpenJob> jobs_;
   std::map<Attempt, OpenStage> open_stages_;
   std::map<int64_t, OpenQuery> queries_;
+  size_t plan_bytes_ = 0;  // of their texts
 };
 
 }  // namespace croupier::report

@@ -1,6 +1,7 @@
 #include "report/findings/diagnosis.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
 #include <sstream>
@@ -36,55 +37,51 @@ void AgreeOnPartitions(const Finding& spill, Finding& too_few) {
 
 double Rounded(double seconds) { return std::round(seconds * 1e6) / 1e6; }
 
-Json ToJson(const Stage& stage) {
+std::string Dumped(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+// Formatted directly, since a long run has a hundred thousand.
+std::string ToJson(const Stage& stage) {
   constexpr std::array kStates = {"unfinished", "done", "failed"};
-  Json json = {{"id", stage.id},
-               {"attempt", stage.attempt},
-               {"name", stage.name},
-               {"state", kStates.at(static_cast<size_t>(stage.state))},
-               {"tasks", stage.tasks},
-               {"failed_tasks", stage.failed_tasks},
-               {"seconds", Rounded(stage.seconds())},
-               {"rows", stage.total.rows_written},
-               {"input_bytes", stage.total.input_bytes},
-               {"shuffle_read_bytes", stage.total.shuffle_read_bytes},
-               {"shuffle_write_bytes", stage.total.shuffle_write_bytes},
-               {"spill_bytes", stage.total.spill_bytes},
-               {"inputs", stage.inputs},
-               {"operators", Json::array()}};
-  if (stage.detail == nullptr) return json;
-  for (const Operator& op : stage.detail->operators) json["operators"].push_back(Describe(op));
-  if (stage.detail->query != nullptr) json["query"] = stage.detail->query->id;
-  if (!stage.detail->exchange) return json;
-  for (const KeyShare& hot : stage.detail->exchange->hot_keys)
-    json["hot_keys"].push_back({{"key", hot.key}, {"share", hot.share}});
-  return json;
+  const Task& total = stage.total;
+  const std::string counters = fmt::format(
+      R"({{"id":{},"attempt":{},"name":{},"state":"{}","tasks":{},"failed_tasks":{},"seconds":{:.6f},"rows":{},)"
+      R"("input_bytes":{},"shuffle_read_bytes":{},"shuffle_write_bytes":{},"spill_bytes":{},"inputs":[{}],)",
+      stage.id, stage.attempt, Dumped(stage.name), kStates.at(static_cast<size_t>(stage.state)), stage.tasks,
+      stage.failed_tasks, stage.seconds(), total.rows_written, total.input_bytes, total.shuffle_read_bytes,
+      total.shuffle_write_bytes, total.spill_bytes, fmt::join(stage.inputs, ","));
+  if (stage.detail == nullptr) return counters + R"("operators":[]})";
+  Json plan = {{"operators", Json::array()}};
+  for (const Operator& op : stage.detail->operators) plan["operators"].push_back(Describe(op));
+  if (stage.detail->query != nullptr) plan["query"] = stage.detail->query->id;
+  if (stage.detail->exchange) {
+    for (const KeyShare& hot : stage.detail->exchange->hot_keys)
+      plan["hot_keys"].push_back({{"key", hot.key}, {"share", hot.share}});
+  }
+  return counters + Dumped(plan).substr(1);
 }
 
-Json ToJson(const Decision& decision) {
-  return {{"stage", decision.stage}, {"kind", NameOf(decision.kind)}, {"why", decision.why}};
+std::string ToJson(const Decision& decision) {
+  return Dumped({{"stage", decision.stage}, {"kind", NameOf(decision.kind)}, {"why", decision.why}});
 }
 
-Json ToJson(const Finding& finding) {
+std::string ToJson(const Finding& finding) {
   Json settings = Json::object();
   for (const auto& [key, value] : finding.settings) settings[key] = value;
-  return {{"stage", finding.stage},
-          {"kind", NameOf(finding.kind)},
-          {"seconds", Rounded(finding.seconds)},
-          {"message", finding.message},
-          {"evidence", finding.evidence},
-          {"remedy", finding.remedy},
-          {"settings", std::move(settings)},
-          {"code", finding.code}};
+  return Dumped({{"stage", finding.stage},
+                 {"kind", NameOf(finding.kind)},
+                 {"seconds", Rounded(finding.seconds)},
+                 {"message", finding.message},
+                 {"evidence", finding.evidence},
+                 {"remedy", finding.remedy},
+                 {"settings", std::move(settings)},
+                 {"code", finding.code}});
 }
-
-std::string Dumped(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
 // An entry a line, so that a long run is never one document in memory.
 template <typename Item>
 void WriteList(const char* name, const std::vector<Item>& items, std::ostream& out) {
   out << ",\n \"" << name << "\": [";
-  for (const Item& item : items) out << (&item == items.data() ? "\n  " : ",\n  ") << Dumped(ToJson(item));
+  for (const Item& item : items) out << (&item == items.data() ? "\n  " : ",\n  ") << ToJson(item);
   out << "]";
 }
 
@@ -123,12 +120,16 @@ Diagnosis Diagnose(Run run) {
     const auto is = [&](Finding::Kind kind) { return shape && shape->kind == kind; };
     const std::optional<Finding> spill = FindSpill(run, stage, is(Finding::Kind::kSkew) ? &*shape : nullptr);
     if (spill && run.is_spark && is(Finding::Kind::kTooFewPartitions)) AgreeOnPartitions(*spill, *shape);
+    std::optional<Finding> broadcast = FindMissedBroadcast(run, stage);
+    if (broadcast && is(Finding::Kind::kSkew))
+      shape->evidence.emplace_back(
+          "A broadcast, which another finding advises, would end the skew of its join too.");
     // Small files make many tasks, and are reported as that.
     if (!is(Finding::Kind::kTooManyPartitions) || stage.detail->read.empty() ||
         stage.detail->read[0].files < stage.tasks)
       add(shape);
     add(spill);
-    add(FindMissedBroadcast(run, stage));
+    add(broadcast);
     add(FindSecondShuffle(run, stage));
   }
   std::ranges::stable_sort(findings, std::greater(), &Finding::seconds);
@@ -150,8 +151,11 @@ void WriteJson(const Diagnosis& diagnosis, std::ostream& out) {
 
 std::string AsOptions(const Finding& finding) {
   std::string options;
-  for (const auto& [key, value] : finding.settings)
-    options += fmt::format("{}--conf {}={}", options.empty() ? "" : " \\\n", key, value);
+  for (const auto& [key, value] : finding.settings) {
+    if (!options.empty()) options += " \\\n";
+    // The option wins over its setting.
+    options += key == kOwnMemoryKey ? "--memory " + value : fmt::format("--conf {}={}", key, value);
+  }
   return options;
 }
 

@@ -22,7 +22,7 @@ void WriteJson(const Diagnosis& diagnosis, std::ostream& out);
 // The totals and the first `most_findings` findings. Control characters are made visible.
 std::string Summarize(const Diagnosis& diagnosis, size_t most_findings);
 
-// A `--conf KEY=VALUE` line for each setting.
+// The settings as options of a command, one a line.
 std::string AsOptions(const Finding& finding);
 
 }  // namespace croupier::report

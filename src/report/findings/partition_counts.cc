@@ -14,15 +14,17 @@ constexpr double kSpilledBytesPerSecond = 50 * kMiB;
 // Whole waves, so that no core idles through the last.
 int64_t InWaves(double tasks, int64_t cores) { return CountFor(Ratio(tasks, cores)) * cores; }
 
-void AdviseOwnMemory(const Stage& stage, Finding& finding) {
-  const Task& total = stage.total;
-  const int64_t held = std::max(total.shuffle_write_bytes + total.shuffle_read_bytes, total.spill_bytes);
+void AdviseOwnMemory(const Run& run, const Stage& stage, Finding& finding) {
+  int64_t held = 0;
+  for (const Stage& any : run.stages)
+    held =
+        std::max({held, any.total.shuffle_write_bytes + any.total.shuffle_read_bytes, any.total.spill_bytes});
   const int64_t now = stage.detail->tuning->heap();
   const int64_t wanted = CountFor(Ratio(now + 3 * held, 256 * kMiB)) * 256 * kMiB;
   finding.remedy = fmt::format(
       "If the machine has it to spare, raise the memory limit: {} + 3 x {} of rows, rounded up, is {}.",
       FormatSize(now), FormatSize(held), FormatSize(wanted));
-  finding.Set("spark.croupier.memory", SizeSetting(wanted));
+  finding.Set(kOwnMemoryKey, SizeSetting(wanted));
 }
 
 // What Spark lets one task hold.
@@ -64,7 +66,7 @@ std::optional<Finding> FindSpill(const Run& run, const Stage& stage, const Findi
     return finding;
   }
   if (!run.is_spark) {
-    AdviseOwnMemory(stage, finding);
+    AdviseOwnMemory(run, stage, finding);
     return finding;
   }
 
@@ -118,8 +120,9 @@ std::optional<Finding> FindTooFewPartitions(const Run& run, const Stage& stage) 
           : fmt::format("The stage's {} read {} each.", FormatCount(stage.tasks, "task"),
                         FormatSize(total.shuffle_read_bytes / stage.tasks)),
       {fmt::format("It read {} and took {}.", DescribeLoad(total), FormatSeconds(stage.seconds()))}};
-  // A second wave evens out tasks of unequal length.
-  const int64_t advised = std::max(count, detail.is_coalesced ? cores : 2 * cores);
+  // A second wave evens out tasks of unequal length, but AQE would merge it away.
+  const int64_t advised =
+      std::max(count, run.is_spark && detail.is_adaptive && is_shuffled ? cores : 2 * cores);
   finding.remedy =
       fmt::format("Use {}: whole waves on {}, with at most {} a task.", FormatCount(advised, "partition"),
                   FormatCount(cores, "core"), FormatSize(kGoodTaskBytes));

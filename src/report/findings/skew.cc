@@ -11,7 +11,7 @@ using Kind = Operator::Kind;
 
 constexpr double kSkewedLoad = 3;  // times the typical task's
 constexpr int64_t kLeastHotRows = 50'000;
-constexpr int64_t kLeastHotBytes = 8 * kMiB;
+constexpr int64_t kLeastHotBytes = 2 * kMiB;
 constexpr double kLeastSeconds = 0.1;
 // Files of uneven size are the rule, and matter only when they hold up a long stage.
 constexpr double kLeastScanSeconds = 5;
@@ -20,27 +20,52 @@ double LoadRatio(const Task& task, const Task& typical) {
   return std::max(Ratio(task.bytes_read(), typical.bytes_read()), Ratio(task.rows_read, typical.rows_read));
 }
 
-// Merging fills each task up to a target and leaves a small rest, which makes a full one look heavy.
-bool IsOnlyMerged(const Stage& stage, const Task& hot) {
+// AQE fills each task with partitions up to a target, and leaves a small rest. So a merged task is measured
+// against a full one, and half as much again takes a partition that is far above the others.
+bool IsHeavyAmongMerged(const Stage& stage, const Task& hot) {
   const StageDetail& detail = *stage.detail;
   const Task& typical = detail.tasks.typical;
   const int64_t target =
       std::max(detail.tuning->least_size,
                std::min(detail.tuning->advisory_size, stage.total.shuffle_read_bytes / CoresOf(stage)));
-  const bool has_usual_rows =
-      Ratio(hot.rows_read, typical.rows_read) < 2 * Ratio(hot.bytes_read(), typical.bytes_read());
-  return detail.is_coalesced && has_usual_rows && Ratio(hot.shuffle_read_bytes, target) < 1.15;
+  const double full = std::max(Ratio(target, typical.shuffle_read_bytes), 1.0);
+  const double load = LoadRatio(hot, typical);
+  if (load >= kSkewedLoad)
+    return load >= 1.15 * full || Ratio(hot.bytes_read(), target) >= 1.15 ||
+           Ratio(hot.rows_read, typical.rows_read) >= 2 * Ratio(hot.bytes_read(), typical.bytes_read());
+  const bool is_finely_hashed = std::ranges::all_of(detail.shuffles_read, [&](const Exchange& shuffle) {
+    return shuffle.is_hashed && shuffle.partitions >= 4 * stage.tasks;
+  });
+  return is_finely_hashed && load >= 1.5 * full;
+}
+
+// The tasks of a union's branches differ in size, so the hot one must stand out within its own shuffle.
+bool IsOnlyLargerBranch(const StageDetail& detail) {
+  int64_t branches = std::ssize(detail.shuffles_read) - std::ssize(detail.joins);
+  for (const Operator& op : detail.operators) branches += op.kind == Kind::kScan ? 1 : 0;
+  return branches > 1 && std::ranges::none_of(detail.shuffles_read, [](const Exchange& shuffle) {
+           return Ratio(shuffle.hot_bytes, shuffle.bytes - shuffle.hot_bytes) *
+                      Ratio(shuffle.partitions - 1, 1) >=
+                  kSkewedLoad;
+         });
+}
+
+bool IsHeavy(const Run& run, const Stage& stage, const Task& hot) {
+  const StageDetail& detail = *stage.detail;
+  if (run.is_spark && hot.shuffle_read_bytes > 0 && IsOnlyLargerBranch(detail)) return false;
+  return run.is_spark && detail.is_coalesced ? IsHeavyAmongMerged(stage, hot)
+                                             : LoadRatio(hot, detail.tasks.typical) >= kSkewedLoad;
 }
 
 bool IsSkewed(const Run& run, const Stage& stage, const Task& hot) {
   const StageDetail& detail = *stage.detail;
   const Task& typical = detail.tasks.typical;
   const double lost = hot.seconds - typical.seconds;
-  if (LoadRatio(hot, typical) < kSkewedLoad ||
+  if (!IsHeavy(run, stage, hot) ||
       (hot.rows_read < kLeastHotRows && hot.bytes_read() < kLeastHotBytes && lost < kLeastScanSeconds))
     return false;
   if (lost < (hot.shuffle_read_bytes > 0 ? kLeastSeconds : kLeastScanSeconds) ||
-      hot.seconds < 1.3 * typical.seconds || lost < 0.05 * stage.seconds() || IsOnlyMerged(stage, hot)) {
+      hot.seconds < 1.3 * typical.seconds || lost < 0.05 * stage.seconds()) {
     return false;
   }
   // Where large partitions are split already, what is left matters only if the other cores wait for it.
@@ -51,14 +76,18 @@ bool IsSkewed(const Run& run, const Stage& stage, const Task& hot) {
 
 int HotSide(const ShuffledJoin& join) {
   const auto weight = [](const JoinSide& side) {
-    return std::pair(side.hot_rows, side.exchange ? side.exchange->data_bytes : 0);
+    return side.exchange ? std::pair(side.exchange->hot_rows, side.exchange->data_bytes)
+                         : std::pair<int64_t, int64_t>();
   };
   return weight(join.sides[1]) > weight(join.sides[0]) ? 1 : 0;
 }
 
 // The join that takes the hot task's rows, unless another operator does.
 const ShuffledJoin* HotJoin(const StageDetail& detail, const Task& hot) {
-  const auto hot_rows = [](const ShuffledJoin& join) { return join.sides[HotSide(join)].hot_rows; };
+  const auto hot_rows = [](const ShuffledJoin& join) {
+    const std::optional<Exchange>& shuffle = join.sides[HotSide(join)].exchange;
+    return shuffle ? shuffle->hot_rows : 0;
+  };
   if (detail.joins.empty()) return nullptr;
   const ShuffledJoin& join = *std::ranges::max_element(detail.joins, {}, hot_rows);
   const bool has_rival = detail.Find(Kind::kWindow) != nullptr || detail.Find(Kind::kAggregate) != nullptr;
@@ -76,7 +105,7 @@ class SkewAdvisor {
         tuning_(*detail_.tuning),
         hot_(hot),
         finding_(finding),
-        pieces_(std::clamp<int64_t>(CountFor(LoadRatio(hot, detail_.tasks.typical)), 2, 4 * CoresOf(stage))) {
+        pieces_(std::clamp<int64_t>(CountFor(LoadRatio(hot, detail_.tasks.typical)), 4, 4 * CoresOf(stage))) {
   }
 
   void Advise() {
@@ -229,7 +258,7 @@ class SkewAdvisor {
   // Sets all that it takes for AQE to split the hot partition, and returns what has kept it from doing so.
   std::string AdviseSkewSettings(const ShuffledJoin& join, int side) {
     const Exchange& shuffle = *join.sides[side].exchange;
-    const int64_t hot = join.sides[side].hot_bytes > 0 ? join.sides[side].hot_bytes : hot_.shuffle_read_bytes;
+    const int64_t hot = shuffle.hot_bytes > 0 ? shuffle.hot_bytes : hot_.shuffle_read_bytes;
     const int64_t others =
         std::max<int64_t>(shuffle.bytes - hot, 0) / std::max<int64_t>(shuffle.partitions - 1, 1);
     const double factor = Ratio(hot, others);
@@ -282,10 +311,12 @@ class SkewAdvisor {
 };
 
 std::vector<std::string> Compare(const Task& task, const TaskSpread& tasks) {
-  return {fmt::format("Task {} read {} and took {}.", task.index, DescribeLoad(task),
-                      FormatSeconds(task.seconds)),
-          fmt::format("The median of the other {} read {} and took {}.", FormatCount(tasks.count - 1),
-                      DescribeLoad(tasks.typical), FormatSeconds(tasks.typical.seconds))};
+  return {
+      fmt::format("Task {} read {} and took {}.", task.index, DescribeLoad(task),
+                  FormatSeconds(task.seconds)),
+      fmt::format("{} read {} and took {}.",
+                  tasks.count == 2 ? "The other" : "The median of the other " + FormatCount(tasks.count - 1),
+                  DescribeLoad(tasks.typical), FormatSeconds(tasks.typical.seconds))};
 }
 
 }  // namespace
@@ -297,6 +328,11 @@ std::optional<Finding> FindSkew(const Run& run, const Stage& stage) {
     if (!IsSkewed(run, stage, *hot)) continue;
     Finding finding{Finding::Kind::kSkew, stage.id, hot->seconds - tasks.typical.seconds, "",
                     Compare(*hot, tasks)};
+    if (run.is_spark && stage.detail->is_coalesced && !stage.detail->shuffles_read.empty()) {
+      finding.evidence.push_back(
+          fmt::format("AQE merged {} into these tasks.",
+                      FormatCount(stage.detail->shuffles_read[0].partitions, "partition")));
+    }
     SkewAdvisor(run, stage, *hot, finding).Advise();
     return finding;
   }

@@ -28,13 +28,14 @@ Html Drawing(double width, double height, const char* label, const Html& shapes)
   return {"svg",
           {{"width", width},
            {"viewBox", fmt::format("0 0 {:.0f} {:.0f}", width, height)},
+           {"style", fmt::format("max-width:100%;min-width:{:.0f}px", 0.7 * width)},
            {"role", "img"},
            {"aria-label", label}},
           shapes};
 }
 
 // Stages form trees, but for a reused exchange. A stage stands to the right of all its inputs, in the row
-// of the first, so the rest of any other input's row is free for its edge.
+// of the first, so the rest of any other input's row is mostly free for its edge.
 class StageGraph {
  public:
   StageGraph(const Diagnosis& diagnosis, DrawnStages stages) : diagnosis_(diagnosis) {
@@ -51,23 +52,26 @@ class StageGraph {
   Html Draw() const {
     Html edges;
     Html boxes;
-    int columns = 0;
+    int last_column = 0;
+    for (const auto& entry : nodes_) last_column = std::max(last_column, entry.second.column);
+    bool ends_with_label = false;
     for (const auto& [id, node] : nodes_) {
       if (node.row < 0) continue;
-      columns = std::max(columns, node.column + 1);
+      ends_with_label |= node.stage->total.shuffle_write_bytes > 0 && node.column == last_column;
       boxes += DrawNode(node);
       for (const int input : node.stage->inputs) {
         if (const auto from = nodes_.find(input); from != nodes_.end() && from->second.row >= 0)
           edges += DrawEdge(from->second, node);
       }
     }
-    return Drawing(columns * (kWidth + kGap), rows_ * kRowHeight, "Stage graph", edges + boxes);
+    return Drawing((last_column + 1) * (kWidth + kGap) - (ends_with_label ? 0 : kGap - 2), rows_ * kRowHeight,
+                   "Stage graph", edges + boxes);
   }
 
  private:
-  static constexpr double kWidth = 200;
+  static constexpr double kWidth = 190;
   static constexpr double kHeight = 64;
-  static constexpr double kGap = 140;
+  static constexpr double kGap = 124;
   static constexpr double kRowHeight = 78;
 
   struct Node {
@@ -101,7 +105,7 @@ class StageGraph {
     for (const Operator& op : stage.detail->operators) tip += "\n" + Describe(op);
     Html shapes = Box(node.x(), node.y(), kWidth, kHeight, has_finding ? "node flagged" : "node", tip) +
                   Text(node.x() + 10, node.y() + 19, "strong", StageTitle(stage)) +
-                  Text(node.x() + 10, node.y() + 37, "", Shortened(StageWork(stage), 26)) +
+                  Text(node.x() + 10, node.y() + 37, "", Shortened(StageWork(stage), 24)) +
                   Text(node.x() + 10, node.y() + 54, "faint",
                        FormatCount(stage.tasks, "task") + ", " + FormatSeconds(stage.seconds()));
     if (has_finding)
@@ -115,20 +119,29 @@ class StageGraph {
       shapes += Text(x, node.y() + 25, "",
                      FormatSize(exchange && exchange->is_broadcast ? exchange->bytes
                                                                    : stage.total.shuffle_write_bytes)) +
-                Text(x, node.y() + 48, "faint", Shortened(how, 15));
+                Text(x, node.y() + 48, "faint", Shortened(how, 14));
     }
     return shapes;
   }
 
-  static Html DrawEdge(const Node& from, const Node& to) {
+  static std::string Bend(double x, double from_y, double to_y) {
+    return fmt::format("H{0:.0f}C{1:.0f} {2:.0f} {0:.0f} {3:.0f} {1:.0f} {3:.0f}", x - 20, x, from_y, to_y);
+  }
+
+  Html DrawEdge(const Node& from, const Node& to) const {
+    double y = from.y() + kHeight / 2;
+    std::string steps = fmt::format("M{:.0f} {:.0f}", from.x() + kWidth, y);
+    const bool is_blocked = std::ranges::any_of(nodes_, [&](const auto& other) {
+      return other.second.row == from.row && other.second.column > from.column &&
+             other.second.column < to.column;
+    });
+    if (is_blocked) {
+      const double between_rows = from.y() + (kHeight + kRowHeight) / 2;
+      steps += Bend(from.x() + kWidth + kGap - 10, std::exchange(y, between_rows), between_rows);
+    }
+    steps += Bend(to.x() - 10, y, to.y() + kHeight / 2) + "h8m-6 -4l6 4l-6 4";
     const auto& exchange = from.stage->detail->exchange;
-    const double end = to.x() - 2;
-    const double y = to.y() + kHeight / 2;
-    return Path(
-        fmt::format(
-            "M{0:.0f} {1:.0f}H{2:.0f}C{3:.0f} {1:.0f} {2:.0f} {4:.0f} {3:.0f} {4:.0f}H{5:.0f}m-6 -4l6 4l-6 4",
-            from.x() + kWidth, from.y() + kHeight / 2, end - 36, end - 10, y, end),
-        exchange && exchange->is_broadcast ? "edge broadcast" : "edge");
+    return Path(steps, exchange && exchange->is_broadcast ? "edge broadcast" : "edge");
   }
 
   const Diagnosis& diagnosis_;
@@ -179,8 +192,8 @@ class Timeline {
   }
 
   Html DrawTask(const TaskSpan& task, double y, double height, const TaskSpread& tasks) const {
-    const bool stands_out =
-        tasks.count > 1 && task.index == tasks.slowest.index && task.seconds > 2 * tasks.typical.seconds;
+    const bool stands_out = tasks.count > 1 && task.index == tasks.slowest.index &&
+                            task.seconds > 2 * tasks.typical.seconds + (end_ - start_) / 20;
     return Box(X(task.start), y, std::max(X(task.start + task.seconds) - X(task.start) - 0.6, 0.6), height,
                stands_out ? "bar slowest" : "bar",
                fmt::format("Task {}: {}, {} read", task.index, FormatSeconds(task.seconds),

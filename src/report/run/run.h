@@ -27,8 +27,11 @@ struct Exchange {
   int64_t partitions = 0;
   int64_t bytes = 0;       // as stored
   int64_t data_bytes = 0;  // as rows in memory
-  int stage = -1;          // that wrote it
-  FileTotals source;       // the files, if the rows come from them with only filters and projections
+  // What the reading stage's heaviest task took, if it stands out.
+  int64_t hot_rows = 0;
+  int64_t hot_bytes = 0;
+  int stage = -1;     // that wrote it
+  FileTotals source;  // the files, if the rows come from them with only filters and projections
 
   // Spark logs neither of these.
   Histogram sizes;
@@ -38,9 +41,6 @@ struct Exchange {
 struct JoinSide {
   Keys keys;
   std::optional<Exchange> exchange;  // if only a sort lies between it and the join
-  // What the stage's heaviest task read of it.
-  int64_t hot_rows = 0;
-  int64_t hot_bytes = 0;
 };
 
 struct ShuffledJoin {

@@ -17,6 +17,7 @@ constexpr std::string_view kLabels[] = {
 // Shorter values are words such as "true", which other text has too.
 constexpr size_t kLeastSecretBytes = 6;
 constexpr size_t kMostSecrets = 1000;
+constexpr size_t kMostPlainKeys = 10'000;
 constexpr size_t kMostLabelBytes = 128;
 constexpr size_t kMostUserBytes = 1024;
 
@@ -52,10 +53,15 @@ void MarkUriPasswords(std::string_view text, std::vector<bool>& hidden) {
 }  // namespace
 
 void Secrets::Note(std::string_view key, std::string_view value) {
-  if (value.size() < kLeastSecretBytes || values_.size() == kMostSecrets) return;
+  const size_t hash = std::hash<std::string_view>()(key);
+  if (value.size() < kLeastSecretBytes || plain_keys_.contains(hash)) return;
   const std::string lower = arrow::internal::AsciiToLower(key);
-  if (std::ranges::any_of(kLabels, [&](std::string_view label) { return lower.find(label) != lower.npos; }))
+  if (std::ranges::none_of(kLabels,
+                           [&](std::string_view label) { return lower.find(label) != lower.npos; })) {
+    if (plain_keys_.size() < kMostPlainKeys) plain_keys_.insert(hash);
+  } else if (values_.size() < kMostSecrets) {
     values_.emplace(value.substr(0, kMostHiddenBytes / 2));
+  }
 }
 
 std::string Secrets::Hide(std::string_view text, size_t characters) const {

@@ -4,6 +4,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <unordered_set>
 
 namespace croupier::report {
 
@@ -18,6 +19,7 @@ class Secrets {
 
  private:
   std::set<std::string> values_;
+  std::unordered_set<size_t> plain_keys_;  // by their hashes; every job repeats its properties
 };
 
 // How much of a text to keep for Hide, which must see a whole secret to know it.

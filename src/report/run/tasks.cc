@@ -75,7 +75,14 @@ TaskSpread TaskTally::Finish() {
   spread_.overhead_seconds = Quantile(sample_, &Task::seconds, 0.25);
 
   const auto is_empty = [](const Task& task) { return task.bytes_read() == 0 && task.rows_read == 0; };
-  const Task& heaviest = spread_.most_bytes.bytes_read() > 0 ? spread_.most_bytes : spread_.most_rows;
+  Task total;
+  for (const Task& task : sample_) total += task;
+  const auto share = [](int64_t part, int64_t whole) {
+    return static_cast<double>(part) / static_cast<double>(whole + 1);
+  };
+  const bool rows_stand_out = share(spread_.most_rows.rows_read, total.rows_read) >
+                              share(spread_.most_bytes.bytes_read(), total.bytes_read());
+  const Task& heaviest = rows_stand_out ? spread_.most_rows : spread_.most_bytes;
   std::erase_if(sample_, [&](const Task& task) { return task.index == heaviest.index && !is_empty(task); });
   if (!std::ranges::all_of(sample_, is_empty)) std::erase_if(sample_, is_empty);
   if (sample_.empty()) return std::move(spread_);

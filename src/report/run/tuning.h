@@ -27,6 +27,7 @@ inline constexpr char kSpeculationKey[] = "spark.speculation";
 inline constexpr char kDynamicAllocationKey[] = "spark.dynamicAllocation.enabled";
 inline constexpr char kExecutorMemoryKey[] = "spark.executor.memory";
 inline constexpr char kDriverMemoryKey[] = "spark.driver.memory";
+inline constexpr char kOwnMemoryKey[] = "spark.croupier.memory";
 
 // 0 stands for "not set" where Spark has no fixed default.
 struct Tuning {
