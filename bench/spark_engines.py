@@ -1,11 +1,9 @@
-"""The child process that runs jobs in one session of stock Spark, Spark with Comet, or Spark with the plugin."""
+"""Runs jobs in one session of stock Spark, Spark with Comet, or Spark with the plugin."""
 
 import os
-import pickle
 import shutil
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -43,7 +41,7 @@ class Request:
 def shuffle_case(partitions: int) -> Case:
     def job(spark: Any, paths: Paths) -> object:
         shuffled = read_parquet(spark, paths.tables["t"]).repartition(partitions, "user_id")
-        return shuffled.selectExpr("count(*)", *(f"max({name})" for name in shuffled.columns)).collect()
+        return [(len(shuffled.take(1)),)]  # all rows are written, and few tasks start to read them
 
     return Case(str(partitions), {"t": EVENTS}, lambda _: [], {"spark": job})
 
@@ -131,18 +129,3 @@ def run_all(request: Request, scratch: Path) -> dict[str, Outcome]:
             print(f"{request.engine} failed on {name}: {str(error)[:400]}", file=sys.stderr)
     spark.stop()
     return outcomes
-
-
-def run_in_own_process(request: Request) -> dict[str, Outcome]:
-    """A process can start only one JVM, and each engine needs its own class path and heap."""
-    with tempfile.TemporaryDirectory() as scratch:
-        exchanged = Path(scratch) / "exchanged"
-        exchanged.write_bytes(pickle.dumps(request))
-        program = "import sys; from bench.spark_engines import serve; serve(sys.argv[1])"
-        subprocess.run([sys.executable, "-c", program, exchanged], stdout=sys.stderr, check=True)
-        return pickle.loads(exchanged.read_bytes())
-
-
-def serve(path: str) -> None:
-    exchanged = Path(path)
-    exchanged.write_bytes(pickle.dumps(run_all(pickle.loads(exchanged.read_bytes()), exchanged.parent)))

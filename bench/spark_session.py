@@ -1,11 +1,15 @@
 """A Spark session on loopback, for benchmarks and tests."""
 
+import multiprocessing
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from concurrent.futures import ProcessPoolExecutor
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+T = TypeVar("T")
 
 
 def start_spark(scratch: Path, settings: Mapping[str, object], master: str = "local[2]") -> Any:
@@ -23,6 +27,12 @@ def start_spark(scratch: Path, settings: Mapping[str, object], master: str = "lo
     session = SparkSession.builder.master(master).config(map={**common, **settings}).getOrCreate()
     session.sparkContext.setLogLevel("OFF")
     return session
+
+
+def in_own_process(function: Callable[..., T], *arguments: object) -> T:
+    """A process can start only one JVM, whose class path and heap are then fixed."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return process.submit(function, *arguments).result()
 
 
 @cache

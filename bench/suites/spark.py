@@ -10,12 +10,15 @@ import os
 import statistics
 import subprocess
 import sys
+import tempfile
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from bench.case import BUILD, Data, markdown_header, markdown_row
 from bench.peers import SPARK_MEMORY_MIB
-from bench.spark_engines import NODE_PREFIXES, Outcome, Request, checksum, run_in_own_process, spark_cases
+from bench.spark_engines import NODE_PREFIXES, Outcome, Request, checksum, run_all, spark_cases
+from bench.spark_session import in_own_process
 
 # Each table takes its jobs from these suites.
 TABLES = {"yardstick": ["layouts", "queries"], "tpch": ["tpch"], "shuffle": ["shuffle"]}
@@ -103,7 +106,11 @@ def main(options: argparse.Namespace) -> None:
     data = Data(options.data, options.scale)
     memory = options.memory or SPARK_MEMORY_MIB
     jobs = [job for table in tables.values() for job in table]
-    outcomes = {e: run_in_own_process(Request(e, jobs, data, memory, options.runs)) for e in engines}
+    outcomes = {}
+    for engine in engines:
+        with tempfile.TemporaryDirectory() as scratch:
+            request = Request(engine, jobs, data, memory, options.runs)
+            outcomes[engine] = in_own_process(run_all, request, Path(scratch))
     found = {job: faults(job, outcomes, data) for job in jobs}
     print(f"Seconds on {os.cpu_count()} cores in {memory} MiB, best of {options.runs} after a small warm-up")
     for table, its_jobs in tables.items():

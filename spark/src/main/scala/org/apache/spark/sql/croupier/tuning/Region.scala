@@ -59,8 +59,12 @@ private object Region {
   def streamedSide(join: BroadcastHashJoinExec): SparkPlan = if (join.buildSide == BuildLeft) join.right else join.left
 
   /** The join over sides whose tasks the caller has lined up, which Spark is told not to check. */
-  def aligned(join: ShuffledJoin, joinType: JoinType, left: SparkPlan, right: SparkPlan): SparkPlan = join match {
+  def aligned(join: ShuffledJoin, joinType: JoinType, left: SparkPlan, right: SparkPlan): SparkPlan = {
+    val copy = join match {
     case hash: ShuffledHashJoinExec => hash.copy(joinType = joinType, left = left, right = right, isSkewJoin = true)
     case _ => SortMergeJoinExec(join.leftKeys, join.rightKeys, joinType, join.condition, left, right, isSkewJoin = true)
+  }
+    copy.copyTagsFrom(join)
+    copy
   }
 }

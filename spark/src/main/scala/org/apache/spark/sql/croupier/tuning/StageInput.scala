@@ -1,6 +1,7 @@
 package org.apache.spark.sql.croupier.tuning
 
 import org.apache.spark.sql.catalyst.plans.physical.{HashPartitioning, SinglePartition}
+import org.apache.spark.sql.croupier.exec.CroupierShuffleExchangeExec
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.adaptive._
 import org.apache.spark.sql.execution.datasources.BucketingUtils
@@ -43,7 +44,8 @@ private object StageInput {
 
 private class ShuffleInput(val node: SparkPlan, stage: ShuffleQueryStageExec, merged: Option[Seq[Range]])
     extends StageInput {
-  // Null for a shuffle without maps.
+  private val native = Some(stage.shuffle).collect { case exchange: CroupierShuffleExchangeExec => exchange }
+  // A shuffle without maps has no statistics.
   private val bytes = stage.mapStats.fold(new Array[Long](stage.shuffle.numPartitions))(_.bytesByPartitionId)
 
   override val ranges: Seq[Range] = merged.getOrElse(StageInput.oneByOne(bytes.indices))
@@ -51,8 +53,7 @@ private class ShuffleInput(val node: SparkPlan, stage: ShuffleQueryStageExec, me
   /** Spark's own exchange counts only all rows together. */
   override def sizes: Sizes = {
     val rowsPerByte = stage.getRuntimeStatistics.rowCount.fold(0.0)(_.toDouble) / bytes.sum.max(1)
-    val counted = Some(stage.shuffle).collect { case counting: CountsRows => counting.rowsByPartition }
-    Sizes(counted.getOrElse(bytes.map(size => (size * rowsPerByte).toLong)).toSeq, bytes.toSeq)
+    Sizes(native.flatMap(_.rowsByPartition).getOrElse(bytes.map(size => (size * rowsPerByte).toLong)).toSeq, bytes.toSeq)
   }
 
   def spec(range: Range): ShufflePartitionSpec = CoalescedPartitionSpec(range.start, range.end, range.map(bytes).sum)
@@ -62,14 +63,21 @@ private class ShuffleInput(val node: SparkPlan, stage: ShuffleQueryStageExec, me
   override def cut(skews: Seq[Skew], cores: Int): Option[Pieces] = {
     val targets = skews.flatMap { skew =>
       val total = bytes(skew.partition)
-      val target = total / skew.pieces
-      val byMaps = Option.when(total > 0)(ShufflePartitionsUtil.createSkewPartitionSpecs(stage.shuffle.shuffleId, skew.partition, target))
-      val whole = PartialReducerPartitionSpec(skew.partition, 0, stage.shuffle.numMappers, total)
       // Each share fetches the whole block, so more of them than cores would only add work.
-      byMaps.flatten.getOrElse(Seq(whole)).map(_ -> target.max(total / cores))
+      byMaps(skew).map(_ -> total / skew.pieces.min(cores))
     }
     val shares = Shares(stage, targets)
     Some(Pieces(shares.plan, shares.specs.collect { case piece: PartialReducerPartitionSpec => piece.reducerIndex }))
+  }
+
+  /** The engine's exchange reports more bytes than its blocks have, and the cuts go by the blocks. */
+  private def byMaps(skew: Skew): Seq[PartialReducerPartitionSpec] = {
+    val reported = bytes(skew.partition)
+    val stored = native.flatMap(_.bytesByPartition).fold(reported)(_(skew.partition)).max(1)
+    ShufflePartitionsUtil
+      .createSkewPartitionSpecs(stage.shuffle.shuffleId, skew.partition, stored / skew.pieces)
+      .map(_.map(piece => piece.copy(dataSize = (piece.dataSize.toDouble / stored * reported).toLong)))
+      .getOrElse(Seq(PartialReducerPartitionSpec(skew.partition, 0, stage.shuffle.numMappers, reported)))
   }
 }
 
@@ -101,9 +109,4 @@ private class BucketInput(val node: FileSourceScanExec) extends StageInput {
     chosen.filter(isRead).foreach(set.set)
     node.copy(optionalBucketSet = Some(set))
   }
-}
-
-/** An exchange that knows how many rows each partition got, once its stage has run. */
-trait CountsRows {
-  def rowsByPartition: Array[Long]
 }
