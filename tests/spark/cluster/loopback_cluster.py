@@ -11,15 +11,13 @@ from pathlib import Path
 import psutil
 import pyspark
 from query.conftest import Warehouse
+from tests.conftest import PLUGIN
 
-from bench.case import BUILD
 from bench.spark_session import shuffle_bytes_written, start_spark
 
 SPARK = Path(pyspark.__file__).parent
 HERE = Path(__file__).parent
-SETTINGS = {
-    "spark.jars": os.environ.get("CROUPIER_JAR", BUILD / "croupier.jar"),
-    "spark.plugins": "croupier.spark.CroupierPlugin",
+SETTINGS = PLUGIN | {
     "spark.cores.max": 2,
     "spark.executor.memory": "1g",
     "spark.executorEnv.PYTHONPATH": HERE,

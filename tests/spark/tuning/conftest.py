@@ -5,17 +5,14 @@ from dataclasses import dataclass
 
 import pytest
 from query.conftest import Warehouse
+from spark import plugin_support
 
 from bench.spark_session import last_plan, read_parquet
 
-# None unsets.
-DEFAULTS = {
-    "spark.sql.shuffle.partitions": None,
-    "spark.sql.autoBroadcastJoinThreshold": -1,
-    "spark.sql.files.maxPartitionBytes": "512k",
-}
+PARTITIONS = "spark.sql.shuffle.partitions"
+DEFAULTS = plugin_support.ON | plugin_support.NO_BROADCAST | {"spark.sql.files.maxPartitionBytes": "512k"}
 # Stock Spark, which need not be slow for such small tables.
-STOCK = {"spark.croupier.enabled": "false", "spark.sql.shuffle.partitions": 2, "spark.sql.files.maxPartitionBytes": "1g"}
+STOCK = {"spark.croupier.enabled": "false", PARTITIONS: 2, "spark.sql.files.maxPartitionBytes": "1g"}
 
 
 @dataclass
@@ -28,6 +25,7 @@ class Run:
 class Tuned:
     def __init__(self, spark):
         self.spark = spark
+        self.expected = {}
         log4j = spark._jvm.org.apache.logging.log4j
         self.log = spark._jvm.java.io.StringWriter()
         appender = log4j.core.appender.WriterAppender.createAppender(None, None, self.log, "tuning", False, True)
@@ -40,16 +38,11 @@ class Tuned:
 
     @contextmanager
     def settings(self, values):
-        def assign(chosen):
-            for key, value in chosen.items():
-                self.spark.conf.unset(key) if value is None else self.spark.conf.set(key, str(value))
-
-        given = self.spark.conf.getAll
-        assign(DEFAULTS | values)
-        try:
-            yield
-        finally:
-            assign({key: given.get(key) for key in DEFAULTS | values})
+        # The session's own count would be taken for the user's choice.
+        with plugin_support.settings(self.spark, {PARTITIONS: "1"}):
+            self.spark.conf.unset(PARTITIONS)
+            with plugin_support.settings(self.spark, {key: str(value) for key, value in (DEFAULTS | values).items()}):
+                yield
 
     def observe(self, action, settings=None):
         self.log.getBuffer().setLength(0)
@@ -66,16 +59,13 @@ class Tuned:
             table = table.rename_columns([str(index) for index in range(table.num_columns)])
             return table if ordered else table.sort_by([(name, "ascending") for name in table.column_names])
 
-        ours, stock = self.run(query, settings), self.run(query, STOCK)
-        assert not stock.decisions
-        assert arranged(ours.result).equals(arranged(stock.result)), ours.plan
+        if query not in self.expected:
+            stock = self.run(query, STOCK)
+            assert not stock.decisions
+            self.expected = {query: arranged(stock.result)}
+        ours = self.run(query, settings)
+        assert arranged(ours.result).equals(self.expected[query]), ours.plan
         return ours
-
-    def rows_read_by_tasks(self):
-        """Of each task in the latest stage."""
-        store = self.spark._jsc.sc().statusStore()
-        tasks = store.taskList(store.stageList(None, False, False, self.spark.sparkContext._gateway.new_array(self.spark._jvm.double, 0), None).head().stageId(), 0, 10_000)
-        return [tasks.apply(i).taskMetrics().get().shuffleReadMetrics().recordsRead() for i in range(tasks.size())]
 
 
 @pytest.fixture(scope="session")
@@ -84,8 +74,8 @@ def skewed_tables(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def observer(plugin):
-    return Tuned(plugin)
+def observer(spark):
+    return Tuned(spark)
 
 
 @pytest.fixture

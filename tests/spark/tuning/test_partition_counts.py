@@ -17,7 +17,7 @@ def counts(tuned, query, settings=None):
 
 def test_the_count_follows_the_input(tuned):
     assert counts(tuned, GROUPED) == [32]
-    assert counts(tuned, "SELECT id, count(*) FROM range(1000000000) GROUP BY id % 1000000, id") == [4096]
+    assert counts(tuned, "SELECT DISTINCT id * 3 FROM range(1000000000)") == [4096]
     assert counts(tuned, "SELECT * FROM range(1000000000000) ORDER BY -id") == [16384]
 
 

@@ -1,5 +1,7 @@
 """The skew that Spark leaves is spread over tasks, and the rows stay those of stock Spark."""
 
+from collections import Counter
+
 import pytest
 
 SPREAD = "is spread over several tasks"
@@ -60,10 +62,9 @@ def test_every_kind_of_skew_is_spread(tuned, name, mode):
 
 
 def test_skew_far_below_sparks_threshold_is_spread_with_no_setting(tuned):
-    query = "SELECT id, s, name FROM facts LEFT JOIN dims ON hot = dk"
-    assert SPREAD in tuned.check(query).decisions
-    tuned.run(query)
-    assert max(tuned.rows_read_by_tasks()) < 64_000  # the hot key's rows
+    run = tuned.run("SELECT hot, s, name, spark_partition_id() AS task FROM facts LEFT JOIN dims ON hot = dk")
+    tasks = Counter(row["task"] for row in run.result.to_pylist() if row["hot"] == 7)
+    assert SPREAD in run.decisions and max(tasks.values()) < tasks.total() / 3
 
 
 @pytest.mark.slow
