@@ -6,10 +6,9 @@ import pytest
 
 SPREAD = "is spread over several tasks"
 # With a threshold of the user's, even these small tables are worth a second pass.
-EAGER = {"spark.sql.adaptive.skewJoin.skewedPartitionThresholdInBytes": "1m"}
+EAGER = {"spark.sql.adaptive.skewJoin.skewedPartitionThresholdInBytes": "100k"}
 # Spark's own operators must give the same rows from the rewritten plans.
-FALLEN_BACK = EAGER | {"spark.sql.shuffle.orderIndependentChecksum.enabled": "true", "spark.croupier.convertRows": "never",
-                       "spark.sql.adaptive.skewJoin.skewedPartitionThresholdInBytes": "300k"}
+FALLEN_BACK = EAGER | {"spark.sql.shuffle.orderIndependentChecksum.enabled": "true", "spark.croupier.convertRows": "never"}
 ONE_MAP = {"spark.sql.files.maxPartitionBytes": "1g", "spark.sql.files.minPartitionNum": 1}
 MODES = pytest.mark.parametrize("mode", [EAGER, FALLEN_BACK], ids=["native", "fallen_back"])
 ORDERED = "PARTITION BY hot ORDER BY t, id"
@@ -58,7 +57,7 @@ def test_skew_is_spread(tuned, name):
 @pytest.mark.parametrize("name", QUICK | SLOW)
 def test_every_kind_of_skew_is_spread(tuned, name, mode):
     run = tuned.check((QUICK | SLOW)[name], mode)
-    assert SPREAD in run.decisions or "skew=true" in run.plan, run.decisions
+    assert SPREAD in run.decisions
 
 
 def test_skew_far_below_sparks_threshold_is_spread_with_no_setting(tuned):
@@ -93,7 +92,7 @@ def test_a_window_over_all_rows_keeps_its_total_order(tuned, mode):
 def test_an_aggregate_whose_keys_share_a_partition_is_spread(tuned, function, mode):
     crowded = "(SELECT *, xxhash64(id, n) AS key FROM facts LATERAL VIEW explode(sequence(1, 16)) AS n)"
     query = f"SELECT key, {function} FROM {crowded} WHERE pmod(hash(key), 200) < 2 OR pmod(hash(key), 9973) = 0 GROUP BY key"
-    assert SPREAD in tuned.check(query, mode | {"spark.sql.adaptive.skewJoin.skewedPartitionThresholdInBytes": "100k"}).decisions
+    assert SPREAD in tuned.check(query, mode).decisions
 
 
 @pytest.mark.slow
@@ -112,7 +111,7 @@ def test_a_join_of_a_bucketed_table_is_spread(tuned, tmp_path, bucketed, mode):
 @pytest.mark.slow
 def test_a_sort_that_the_join_made_needless_still_holds(tuned):
     query = "SELECT dk, spark_partition_id() AS task FROM (SELECT dk, s FROM dims LEFT JOIN facts ON hot = dk WHERE nvl(s, '') <> 'x' SORT BY dk)"
-    run = tuned.run(query, {"spark.sql.adaptive.skewJoin.skewedPartitionThresholdInBytes": "300k"})
+    run = tuned.run(query, EAGER)
     rows = [(row["task"], -1 if row["dk"] is None else row["dk"]) for row in run.result.to_pylist()]
     assert SPREAD in run.decisions and rows == sorted(rows)
 
