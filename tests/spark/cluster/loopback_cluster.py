@@ -11,9 +11,9 @@ from pathlib import Path
 import psutil
 import pyspark
 from query.conftest import Warehouse
-from tests.conftest import PLUGIN
 
 from bench.spark_session import shuffle_bytes_written, start_spark
+from tests.conftest import PLUGIN
 
 SPARK = Path(pyspark.__file__).parent
 HERE = Path(__file__).parent
@@ -75,7 +75,9 @@ class Cluster(ExitStack):
 
     def compile_helpers(self):
         classes = self.scratch / "classes"
-        subprocess.run(["javac", "-proc:none", "-cp", SPARK / "jars/*", "-d", classes, *HERE.glob("*.java")], check=True)
+        subprocess.run(
+            ["javac", "-proc:none", "-cp", SPARK / "jars/*", "-d", classes, *HERE.glob("*.java")], check=True
+        )
         return classes
 
     def launch_two_hosts(self):
@@ -84,7 +86,9 @@ class Cluster(ExitStack):
             port = free.getsockname()[1]
         master = f"spark://127.0.0.1:{port}"
         java = ["java", "-Dspark.master.rest.enabled=false", "-cp", SPARK / "jars/*"]
-        self.launch(*java, "org.apache.spark.deploy.master.Master", "-h", "127.0.0.1", "-p", port, "--webui-port", 0)
+        self.launch(
+            *java, "org.apache.spark.deploy.master.Master", "-h", "127.0.0.1", "-p", port, "--webui-port", 0
+        )
         for host in ["127.0.0.1", "127.0.0.2"]:
             options = ["-h", host, "-c", 1, "-m", "1g", "--webui-port", 0]
             self.launch(*java, "org.apache.spark.deploy.worker.Worker", *options, master)
@@ -92,7 +96,9 @@ class Cluster(ExitStack):
         return master
 
     def start(self, settings=None, master="local-cluster[2,1,2048]"):
-        self.spark = start_spark(self.scratch, {k: str(v) for k, v in (SETTINGS | (settings or {})).items()}, master)
+        self.spark = start_spark(
+            self.scratch, {k: str(v) for k, v in (SETTINGS | (settings or {})).items()}, master
+        )
         self.callback(self.spark.stop)
         self.context = self.spark._jsc.sc()
         for name, path in self.warehouse.tables.items():
@@ -130,7 +136,9 @@ class Cluster(ExitStack):
 
     def process_of(self, executor_id):
         ours = psutil.Process().children(recursive=True)
-        return next(process for process in ours if f"--executor-id {executor_id} " in " ".join(process.cmdline()))
+        return next(
+            process for process in ours if f"--executor-id {executor_id} " in " ".join(process.cmdline())
+        )
 
     def kill_an_executor(self):
         victim = self.busiest_executor()

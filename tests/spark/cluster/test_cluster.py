@@ -34,15 +34,28 @@ def executor_dies_between_reads(cluster, queries):
 
 def executor_dies_while_writing_blocks(cluster):
     cluster.start()
-    frame = with_trap(cluster, inside_executors.kill_executor_once, 150_000).repartition(7).groupBy("hot").sum("id")
+    frame = (
+        with_trap(cluster, inside_executors.kill_executor_once, 150_000)
+        .repartition(7)
+        .groupBy("hot")
+        .sum("id")
+    )
     cluster.check("SELECT hot, sum(id) FROM facts GROUP BY hot", frame.collect())
     assert_native(frame)
     assert sum(executor.failedTasks() for executor in cluster.executors(active=False)) > 0
 
 
 def speculation(cluster):
-    eager = {"": "true", ".quantile": 0.3, ".multiplier": 0.1, ".minTaskRuntime": "1ms", ".efficiency.enabled": "false"}
-    spark = cluster.start({f"spark.speculation{key}": value for key, value in eager.items()}, cluster.launch_two_hosts())
+    eager = {
+        "": "true",
+        ".quantile": 0.3,
+        ".multiplier": 0.1,
+        ".minTaskRuntime": "1ms",
+        ".efficiency.enabled": "false",
+    }
+    spark = cluster.start(
+        {f"spark.speculation{key}": value for key, value in eager.items()}, cluster.launch_two_hosts()
+    )
     for query in QUERIES:
         cluster.run(query)
     for row, shuffles in [(150_000, True), (150_001, False)]:
@@ -51,7 +64,9 @@ def speculation(cluster):
         (frame.repartition(5) if shuffles else frame).write.parquet(str(out))
         assert "CroupierWriteFiles" in last_plan(spark)
         assert (cluster.scratch / f"trap-{row}").exists()
-        cluster.check("SELECT id, s FROM facts", cluster.warehouse.db.sql(f"FROM '{out}/*.parquet'").fetchall())
+        cluster.check(
+            "SELECT id, s FROM facts", cluster.warehouse.db.sql(f"FROM '{out}/*.parquet'").fetchall()
+        )
 
 
 def encryption(cluster, encrypts):
@@ -68,7 +83,9 @@ def encryption(cluster, encrypts):
     local = cluster.scratch / "local"
     secrets = spark.table("facts").selectExpr("id", f"concat(s, id, '{SECRET}', repeat(s, 20)) AS secret")
     ordered = secrets.repartition(1).sortWithinPartitions("secret")
-    spills = ordered.rdd.mapPartitions(partial(inside_executors.search_spill_files, str(local), SECRET.encode())).collect()
+    spills = ordered.rdd.mapPartitions(
+        partial(inside_executors.search_spill_files, str(local), SECRET.encode())
+    ).collect()
     assert_native(ordered)
     assert sum(size for size, _ in spills) > 1 << 20
     assert any(shows for _, shows in spills) != encrypts

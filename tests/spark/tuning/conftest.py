@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import pytest
 from query.conftest import Warehouse
-from spark import plugin_support
 
 from bench.spark_session import last_plan, read_parquet
+from spark import plugin_support
 
 PARTITIONS = "spark.sql.shuffle.partitions"
 DEFAULTS = plugin_support.ON | plugin_support.NO_BROADCAST | {"spark.sql.files.maxPartitionBytes": "512k"}
@@ -28,7 +28,9 @@ class Tuned:
         self.expected = {}
         log4j = spark._jvm.org.apache.logging.log4j
         self.log = spark._jvm.java.io.StringWriter()
-        appender = log4j.core.appender.WriterAppender.createAppender(None, None, self.log, "tuning", False, True)
+        appender = log4j.core.appender.WriterAppender.createAppender(
+            None, None, self.log, "tuning", False, True
+        )
         appender.start()
         name = "org.apache.spark.sql.croupier.tuning.Tuning"
         log4j.core.config.Configurator.setLevel(name, log4j.Level.INFO)
@@ -41,7 +43,9 @@ class Tuned:
         # The session's own count would be taken for the user's choice.
         with plugin_support.settings(self.spark, {PARTITIONS: "1"}):
             self.spark.conf.unset(PARTITIONS)
-            with plugin_support.settings(self.spark, {key: str(value) for key, value in (DEFAULTS | values).items()}):
+            with plugin_support.settings(
+                self.spark, {key: str(value) for key, value in (DEFAULTS | values).items()}
+            ):
                 yield
 
     def observe(self, action, settings=None):

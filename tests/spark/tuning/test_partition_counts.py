@@ -6,7 +6,7 @@ import pytest
 
 GROUPED = "SELECT k, max(s) FROM facts GROUP BY k"
 JOINED = "SELECT s, name FROM facts JOIN dims ON k = dk"
-SMALL_TASKS = {"spark.sql.adaptive.advisoryPartitionSizeInBytes": "64k"}
+SMALL_TASKS = {"spark.sql.adaptive.advisoryPartitionSizeInBytes": "128k"}
 
 
 def counts(tuned, query, settings=None):
@@ -28,7 +28,9 @@ def test_both_sides_of_a_join_get_one_count_with_its_reason(tuned):
 
 
 def test_an_input_that_may_grow_gets_no_fewer_than_sparks_default(tuned):
-    assert counts(tuned, "SELECT n, count(*) FROM dims LATERAL VIEW explode(sequence(0, w)) AS n GROUP BY n") == [200]
+    assert counts(
+        tuned, "SELECT n, count(*) FROM dims LATERAL VIEW explode(sequence(0, w)) AS n GROUP BY n"
+    ) == [200]
 
 
 @pytest.mark.parametrize(
@@ -40,7 +42,11 @@ def test_an_input_that_may_grow_gets_no_fewer_than_sparks_default(tuned):
         (GROUPED, {"spark.croupier.enabled": "false"}, [200]),
         ("SELECT /*+ REPARTITION(200, k) */ * FROM facts", SMALL_TASKS, [200]),
         ("SELECT /*+ REBALANCE(200, k) */ * FROM facts", SMALL_TASKS, [200]),
-        ("SELECT * FROM (SELECT /*+ REPARTITION(200, k) */ * FROM facts) JOIN dims ON k = dk", {}, [200, 200]),
+        (
+            "SELECT * FROM (SELECT /*+ REPARTITION(200, k) */ * FROM facts) JOIN dims ON k = dk",
+            {},
+            [200, 200],
+        ),
     ],
 )
 def test_the_users_count_wins(tuned, query, settings, expected):
@@ -52,4 +58,5 @@ def test_a_shuffle_that_two_stages_read_still_runs_once(tuned):
     grouped = "(SELECT dk, max(w) AS w FROM dims WHERE dk IS NOT NULL GROUP BY dk)"
     query = f"""SELECT w, count(*) FROM {grouped} GROUP BY w
                 UNION ALL SELECT w, count(s) FROM facts JOIN {grouped} ON k = dk GROUP BY w"""
+    assert len(set(counts(tuned, query, SMALL_TASKS))) > 1
     assert "ReusedExchange" in tuned.check(query, SMALL_TASKS).plan

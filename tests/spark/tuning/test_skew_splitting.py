@@ -8,7 +8,10 @@ SPREAD = "is spread over several tasks"
 # With a threshold of the user's, even these small tables are worth a second pass.
 EAGER = {"spark.sql.adaptive.skewJoin.skewedPartitionThresholdInBytes": "100k"}
 # Spark's own operators must give the same rows from the rewritten plans.
-FALLEN_BACK = EAGER | {"spark.sql.shuffle.orderIndependentChecksum.enabled": "true", "spark.croupier.convertRows": "never"}
+FALLEN_BACK = EAGER | {
+    "spark.sql.shuffle.orderIndependentChecksum.enabled": "true",
+    "spark.croupier.convertRows": "never",
+}
 ONE_MAP = {"spark.sql.files.maxPartitionBytes": "1g", "spark.sql.files.minPartitionNum": 1}
 MODES = pytest.mark.parametrize("mode", [EAGER, FALLEN_BACK], ids=["native", "fallen_back"])
 ORDERED = "PARTITION BY hot ORDER BY t, id"
@@ -27,7 +30,7 @@ SLOW = {
         for kind in ["inner", "left", "right", "full", "semi", "anti"]
         for side, tables in [("skewed_left", ["facts", "dims"]), ("skewed_right", ["dims", "facts"])]
         for name, condition in [("keys", "hot = dk"), ("condition", "hot <=> dk AND v > w + 700")]
-        if kind not in ["semi", "anti"] or side == "skewed_left" or name == "keys"
+        if kind not in ["semi", "anti"] or side == "skewed_left"
     },
     "semi_skewed_right_condition": "SELECT * FROM dims SEMI JOIN facts ON hot = dk AND s > name AND id > w * 300",
     "anti_skewed_right_doubles": "SELECT * FROM (SELECT dk, w / 3 AS x FROM dims) ANTI JOIN facts ON hot = dk AND id < x AND s > ''",
@@ -73,10 +76,10 @@ def test_a_hot_key_in_one_map_is_shared(tuned):
 
 
 @pytest.mark.slow
-def test_skew_in_rows_alone_is_found(tuned):
-    # The hot rows are all alike, so their blocks are the smallest.
-    facts = "(SELECT nvl(hot, k) AS key, IF(hot = 7, '', concat(s, id, s)) AS text FROM facts)"
-    assert SPREAD in tuned.check(f"SELECT key, text, w FROM {facts} LEFT JOIN dims ON key = dk").decisions
+@pytest.mark.parametrize("kind", ["SEMI", "ANTI"])
+def test_skew_in_rows_alone_is_found(tuned, kind):
+    # Only keys are shuffled, so the hot key's blocks are among the smallest.
+    assert SPREAD in tuned.check(f"SELECT * FROM dims {kind} JOIN facts ON hot = dk", EAGER).decisions
 
 
 @pytest.mark.slow
@@ -88,7 +91,9 @@ def test_a_window_over_all_rows_keeps_its_total_order(tuned, mode):
 
 @pytest.mark.slow
 @MODES
-@pytest.mark.parametrize("function", ["sum(v), max(id), avg(price)", "sort_array(collect_set(v))::STRING", "max(s)"])
+@pytest.mark.parametrize(
+    "function", ["sum(v), max(id), avg(price)", "sort_array(collect_set(v))::STRING", "max(s)"]
+)
 def test_an_aggregate_whose_keys_share_a_partition_is_spread(tuned, function, mode):
     crowded = "(SELECT *, xxhash64(id, n) AS key FROM facts LATERAL VIEW explode(sequence(1, 16)) AS n)"
     query = f"SELECT key, {function} FROM {crowded} WHERE pmod(hash(key), 200) < 2 OR pmod(hash(key), 9973) = 0 GROUP BY key"
@@ -122,8 +127,11 @@ def test_a_sort_that_the_join_made_needless_still_holds(tuned):
     [
         (f"SELECT id, s, sum(v / 7) OVER ({ORDERED}) FROM facts", "cannot be computed in ranges"),
         ("SELECT tag, lag(tag) OVER (PARTITION BY hot ORDER BY tag) FROM facts", "no key can be cut"),
-        (f"""SELECT id, rank() OVER ({ORDERED}) FROM
-             (SELECT id, first(hot) AS hot, first(t) AS t FROM facts GROUP BY id)""", "a retry might change its rows"),
+        (
+            f"""SELECT id, rank() OVER ({ORDERED}) FROM
+             (SELECT id, first(hot) AS hot, first(t) AS t FROM facts GROUP BY id)""",
+            "a retry might change its rows",
+        ),
     ],
 )
 def test_what_could_go_wrong_stays_whole(tuned, query, reason):
@@ -136,7 +144,9 @@ def test_what_could_go_wrong_stays_whole(tuned, query, reason):
     [
         ("facts", {"spark.sql.adaptive.skewJoin.enabled": "false"}),
         ("facts", {"spark.sql.adaptive.skewJoin.skewedPartitionThresholdInBytes": "256m"}),
-        pytest.param("facts", {"spark.sql.adaptive.skewJoin.skewedPartitionFactor": 1000}, marks=pytest.mark.slow),
+        pytest.param(
+            "facts", {"spark.sql.adaptive.skewJoin.skewedPartitionFactor": 1000}, marks=pytest.mark.slow
+        ),
         pytest.param("facts", {"spark.croupier.hotKeys.enabled": "false"}, marks=pytest.mark.slow),
         pytest.param("(SELECT /*+ REPARTITION(32, hot) */ * FROM facts)", {}, marks=pytest.mark.slow),
     ],
@@ -160,4 +170,6 @@ def test_a_repartition_that_the_join_made_needless_still_holds(tuned, tmp_path):
 @pytest.mark.slow
 def test_skew_shows_above_2000_partitions(tuned):
     settings = FALLEN_BACK | {"spark.sql.shuffle.partitions": 2500}  # Spark's exchange counts no rows
-    assert SPREAD in tuned.check("SELECT name, id, s FROM dims LEFT JOIN facts ON hot = dk", settings).decisions
+    assert (
+        SPREAD in tuned.check("SELECT name, id, s FROM dims LEFT JOIN facts ON hot = dk", settings).decisions
+    )

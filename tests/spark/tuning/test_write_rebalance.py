@@ -12,7 +12,8 @@ def write(tuned, out, query, layout, settings=None):
 
     run = tuned.observe(action, settings)
     tuned.spark.sql("DROP TABLE rebalanced")
-    assert duckdb.sql(f"SELECT count(*), count(DISTINCT id) FROM '{out}/**/*.parquet'").fetchone() == (160_000,) * 2
+    written = duckdb.sql(f"SELECT count(*), count(DISTINCT id) FROM '{out}/**/*.parquet'")
+    assert written.fetchall() == [(160_000, 160_000)]
     return run.decisions, list(out.rglob("*.parquet"))
 
 
@@ -62,5 +63,7 @@ def test_a_large_directory_gets_files_near_the_target(tuned, tmp_path, split):
     ],
 )
 def test_no_shuffle_is_added(tuned, tmp_path, query, settings):
-    decisions, files = write(tuned, tmp_path / "out", query, by_tag, settings | {"spark.sql.files.maxPartitionBytes": "4m"})
+    decisions, files = write(
+        tuned, tmp_path / "out", query, by_tag, settings | {"spark.sql.files.maxPartitionBytes": "4m"}
+    )
     assert "rebalance" not in decisions and len(files) > len({file.parent for file in files})
