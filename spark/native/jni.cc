@@ -137,7 +137,8 @@ void Guard(JNIEnv* env, jobject native, Task* task, const std::function<Status()
     env->Throw(failure);
   } else if (!status.ok() && env->ExceptionCheck() == JNI_FALSE) {
     jmethodID fail = MethodOf(env, native, "fail", "([B)V");
-    if (jbyteArray message = BytesOf(env, DescribeFailure(status))) env->CallVoidMethod(native, fail, message);
+    if (jbyteArray message = BytesOf(env, DescribeFailure(status)))
+      env->CallVoidMethod(native, fail, message);
   }
 }
 
@@ -169,7 +170,8 @@ NATIVE_METHOD(jbyteArray, answer)(JNIEnv* env, jobject native, jbyteArray questi
   return answer;
 }
 
-NATIVE_METHOD(jlong, open)(JNIEnv* env, jobject native, jobject owner, jbyteArray request, jboolean encrypts) {
+NATIVE_METHOD(jlong, open)(JNIEnv* env, jobject native, jobject owner, jbyteArray request,
+                           jboolean encrypts) {
   std::unique_ptr<Task> task(new (std::nothrow) Task{{env, owner, encrypts == JNI_TRUE}});
   Guard(env, native, task.get(), [&]() -> Status {
     if (task == nullptr) return Status::OutOfMemory("the system refused memory");

@@ -33,7 +33,9 @@ Status SpillFailure(const std::string& directory, std::string_view verb, int err
 }
 
 // Null unless spills are encrypted.
-Host* CipherOf(const Job& job) { return job.host() != nullptr && job.host()->encrypts_spills() ? job.host() : nullptr; }
+Host* CipherOf(const Job& job) {
+  return job.host() != nullptr && job.host()->encrypts_spills() ? job.host() : nullptr;
+}
 
 int64_t NextFileNumber() {
   static std::atomic<int64_t> next = 0;

@@ -36,15 +36,16 @@ Result<Rows> Project(Rows input, std::vector<ExprPtr> exprs, const StepContext& 
 }
 
 Rows Select(Rows input, std::vector<int> columns) {
-  return {SelectFields(*input.schema, columns), MapStream(std::move(input.stream), [columns = std::move(columns)](const Batch& batch) {
-            return batch.Select(columns);
-          })};
+  return {SelectFields(*input.schema, columns),
+          MapStream(std::move(input.stream),
+                    [columns = std::move(columns)](const Batch& batch) { return batch.Select(columns); })};
 }
 
 Result<std::vector<int>> AppendKeys(Rows& rows, const Json& keys, const StepContext& context) {
   ARROW_ASSIGN_OR_RAISE(const std::vector<ExprPtr> decoded, DecodeExpressions(keys, *rows.schema));
   std::vector<ExprPtr> exprs;
-  for (const int column : FirstColumns(rows.schema->num_fields())) exprs.push_back(Expr::ColumnRef(*rows.schema, column));
+  for (const int column : FirstColumns(rows.schema->num_fields()))
+    exprs.push_back(Expr::ColumnRef(*rows.schema, column));
   std::vector<int> positions;
   for (const ExprPtr& key : decoded) {
     positions.push_back(key->is_column() ? key->column() : static_cast<int>(exprs.size()));

@@ -9,7 +9,8 @@
 namespace croupier {
 namespace {
 
-// Sources and sinks gain nothing from more than their share of this, nor does an operator from more than that.
+// Sources and sinks gain nothing from more than their share of this, nor does an operator from more than
+// that.
 constexpr int64_t kMostStreamingMemory = 256 * kMiB;
 constexpr int64_t kMostHeldMemory = 2 * kGiB;
 constexpr int64_t kLeastMemory = 8 * kMiB;
@@ -17,8 +18,8 @@ constexpr int kMaxOperatorDepth = 256;
 
 const StepKind& KindOf(const Json& step) {
   const auto& op = step.at("op").get_ref<const std::string&>();
-  for (const auto kinds : {InputSteps(), RowSteps(), JoinSteps(), ShuffleSteps(), AggregateSteps(), WindowSteps(),
-                           ScanSteps(), WriteSteps()}) {
+  for (const auto kinds : {InputSteps(), RowSteps(), JoinSteps(), ShuffleSteps(), AggregateSteps(),
+                           WindowSteps(), ScanSteps(), WriteSteps()}) {
     for (const StepKind& kind : kinds) {
       if (op == kind.op) return kind;
     }
@@ -28,7 +29,8 @@ const StepKind& KindOf(const Json& step) {
 
 int64_t CountHolders(const Json& node, int depth = 0) {
   if (depth > kMaxOperatorDepth) throw std::invalid_argument("the plan is nested too deeply");
-  int64_t count = std::ranges::count_if(node.at("steps"), [](const Json& step) { return KindOf(step).holds_rows; });
+  int64_t count =
+      std::ranges::count_if(node.at("steps"), [](const Json& step) { return KindOf(step).holds_rows; });
   for (const Json& input : node.at("inputs")) count += CountHolders(input, depth + 1);
   return count;
 }
@@ -48,7 +50,8 @@ class OperatorService final : public Service {
   const int64_t id_;
 };
 
-// Counts an operator's work. `counted` adds up what all meters have claimed, so each can leave out its inputs'.
+// Counts an operator's work. `counted` adds up what all meters have claimed, so each can leave out its
+// inputs'.
 class Meter final : public BatchStream {
  public:
   Meter(StreamPtr input, OperatorCounters& own, OperatorCounters& counted, TaskContext& task)
@@ -70,7 +73,8 @@ class Meter final : public BatchStream {
  private:
   OperatorCounters Unclaimed() const {
     const std::chrono::nanoseconds now = std::chrono::steady_clock::now().time_since_epoch();
-    return {.nanos = now.count() - counted_.nanos, .spill_bytes = task_.metrics.spill_bytes - counted_.spill_bytes};
+    return {.nanos = now.count() - counted_.nanos,
+            .spill_bytes = task_.metrics.spill_bytes - counted_.spill_bytes};
   }
 
   const StreamPtr input_;
@@ -95,7 +99,9 @@ class Continued final : public SteppedStream {
 class RunningFragment final : public Fragment {
  public:
   RunningFragment(Settings settings, int64_t task_memory, int64_t held_memory, Scheduler& scheduler)
-      : scheduler_(scheduler), held_memory_(held_memory), job_(std::move(settings), task_memory, held_memory, scheduler) {}
+      : scheduler_(scheduler),
+        held_memory_(held_memory),
+        job_(std::move(settings), task_memory, held_memory, scheduler) {}
 
   Status Start(const Json& root) { return OpenOperator(root).Value(&rows_); }
 
@@ -118,7 +124,8 @@ class RunningFragment final : public Fragment {
     }
     if (node.value("continues", false) && inputs.size() == 1) {
       inputs[0].stream = std::make_unique<Continued>(
-          std::move(inputs[0].stream), [this, &service, schema = inputs[0].schema] { return OpenNextInput(service, *schema); });
+          std::move(inputs[0].stream),
+          [this, &service, schema = inputs[0].schema] { return OpenNextInput(service, *schema); });
     }
     const EvalContext eval{.time_zone = node.at("zone").get<std::string>(),
                            .partition_id = node.at("partition").get<int32_t>(),
@@ -127,12 +134,14 @@ class RunningFragment final : public Fragment {
       const StepKind& kind = KindOf(step);
       if (kind.inputs != StepKind::kAnyInputs && kind.inputs != std::ssize(inputs))
         return Status::Invalid("the step ", kind.op, " takes ", kind.inputs, " inputs");
-      ARROW_ASSIGN_OR_RAISE(Rows rows, kind.open(step, std::exchange(inputs, {}), {task_, eval, held_memory_, service}));
+      ARROW_ASSIGN_OR_RAISE(Rows rows,
+                            kind.open(step, std::exchange(inputs, {}), {task_, eval, held_memory_, service}));
       inputs.push_back(std::move(rows));
     }
     if (inputs.size() != 1) return Status::Invalid("an operator without steps takes one input");
     counters_.push_back({.id = id});
-    return Rows{inputs[0].schema, std::make_unique<Meter>(std::move(inputs[0].stream), counters_.back(), counted_, task_)};
+    return Rows{inputs[0].schema,
+                std::make_unique<Meter>(std::move(inputs[0].stream), counters_.back(), counted_, task_)};
   }
 
   Result<StreamPtr> OpenNextInput(Service& service, const arrow::Schema& schema) {
@@ -157,7 +166,8 @@ class RunningFragment final : public Fragment {
 Settings DecodeSettings(const Json& values) {
   Settings settings;
   // The scheduler has settings of its own under our prefix, which mean nothing here.
-  for (const auto& [key, value] : values.items()) static_cast<void>(settings.Set(key, value.get<std::string>()));
+  for (const auto& [key, value] : values.items())
+    static_cast<void>(settings.Set(key, value.get<std::string>()));
   settings.shuffle_compress = false;  // a round of the shuffle is read again at once
   return settings;
 }
@@ -169,12 +179,14 @@ Result<std::unique_ptr<Fragment>> Fragment::Open(std::string_view request, Sched
   ARROW_RETURN_NOT_OK(CatchExceptions([&]() -> Status {
     const Json decoded = Json::parse(request);
     const int64_t holders = CountHolders(decoded.at("plan"));
-    ARROW_ASSIGN_OR_RAISE(int64_t memory, scheduler.ReserveMemory(kMostStreamingMemory + holders * kMostHeldMemory));
+    ARROW_ASSIGN_OR_RAISE(int64_t memory,
+                          scheduler.ReserveMemory(kMostStreamingMemory + holders * kMostHeldMemory));
     memory = std::max(memory, kLeastMemory);
     // Of a task's own memory, the source and the sink leave three eighths.
     const int64_t task_memory = std::min(holders > 0 ? memory / 2 : memory, kMostStreamingMemory);
     const int64_t held_memory = (memory - task_memory * 5 / 8) / std::max<int64_t>(holders, 1);
-    fragment = std::make_unique<RunningFragment>(DecodeSettings(decoded.at("settings")), task_memory, held_memory, scheduler);
+    fragment = std::make_unique<RunningFragment>(DecodeSettings(decoded.at("settings")), task_memory,
+                                                 held_memory, scheduler);
     return fragment->Start(decoded.at("plan"));
   }));
   return fragment;

@@ -1,5 +1,6 @@
 // Rows that the scheduler supplies. Asked for them, a service fills the buffer with whole frames, each a
-// 32-bit size and that many bytes. It answers with the bytes filled: 0 at the end, or minus the room it needs.
+// 32-bit size and that many bytes. It answers with the bytes filled: 0 at the end, or minus the room it
+// needs.
 #include <nlohmann/json.hpp>
 
 #include "columns/byte_codec.h"
@@ -51,18 +52,21 @@ Result<std::vector<Batch>> DecodeRowFrames(const Frames& frames, const arrow::Sc
 }
 
 // The scheduler hears of a damaged block, so that it can make it again.
-Result<std::vector<Batch>> DecodeBlockFrames(const Frames& frames, const arrow::Schema& schema, Service& service) {
+Result<std::vector<Batch>> DecodeBlockFrames(const Frames& frames, const arrow::Schema& schema,
+                                             Service& service) {
   std::vector<Batch> batches;
   for (const std::string_view frame : frames) {
     std::span bytes(reinterpret_cast<const uint8_t*>(frame.data()), frame.size());
     Result<Batch> batch = ReadBlock(bytes, schema);
-    if (!batch.ok()) ARROW_RETURN_NOT_OK(service.Call({{"damaged", batches.size()}, {"why", batch.status().message()}}, {}));
+    if (!batch.ok())
+      ARROW_RETURN_NOT_OK(service.Call({{"damaged", batches.size()}, {"why", batch.status().message()}}, {}));
     ARROW_ASSIGN_OR_RAISE(batches.emplace_back(), std::move(batch));
   }
   return batches;
 }
 
 template <DecodeFrames kDecode>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): every step has this signature
 Result<Rows> OpenFrames(const Json& step, std::vector<Rows>, const StepContext& context) {
   const SchemaPtr schema = DecodeSchema(step.at("types"));
   return Rows{schema, Rebatch(std::make_unique<FrameStream>(context.service, schema, kDecode), context.task)};

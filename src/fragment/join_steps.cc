@@ -19,7 +19,9 @@ struct Join {
 };
 
 LoneRows DecodeLoneRows(const Json& lone) {
-  return lone == "matched" ? LoneRows::kMatched : lone == "unmatched" ? LoneRows::kUnmatched : LoneRows::kNone;
+  return lone == "matched"     ? LoneRows::kMatched
+         : lone == "unmatched" ? LoneRows::kUnmatched
+                               : LoneRows::kNone;
 }
 
 // The first input probes. Conditions and output number its columns first, and then the second input's.
@@ -40,7 +42,9 @@ Result<Join> DecodeJoin(const Json& step, std::vector<Rows>& inputs, const StepC
   spec.null_safe.assign(spec.probe.keys.size(), false);
 
   // The computed keys lie between the two sides' own columns.
-  const auto place = [&](int column) { return column < probe_width ? column : column - probe_width + spec.probe_width(); };
+  const auto place = [&](int column) {
+    return column < probe_width ? column : column - probe_width + spec.probe_width();
+  };
   ARROW_ASSIGN_OR_RAISE(spec.conditions, DecodePredicates(step.at("conditions"), both));
   for (ExprPtr& condition : spec.conditions) condition = RemapColumns(condition, place);
   spec.output = DecodeColumns(step.at("output"), both);
@@ -52,8 +56,8 @@ Result<Join> DecodeJoin(const Json& step, std::vector<Rows>& inputs, const StepC
 
 Result<Rows> OpenJoin(const Json& step, std::vector<Rows> inputs, const StepContext& context) {
   ARROW_ASSIGN_OR_RAISE(Join join, DecodeJoin(step, inputs, context));
-  return Rows{join.schema, HashJoinStream(std::move(join.probe), std::move(join.build), join.spec, context.memory,
-                                          context.task)};
+  return Rows{join.schema, HashJoinStream(std::move(join.probe), std::move(join.build), join.spec,
+                                          context.memory, context.task)};
 }
 
 class BroadcastTables {
@@ -100,7 +104,8 @@ BroadcastTables& Tables() {
 
 Result<Rows> OpenBroadcastJoin(const Json& step, std::vector<Rows> inputs, const StepContext& context) {
   ARROW_ASSIGN_OR_RAISE(Join decoded, DecodeJoin(step, inputs, context));
-  if (decoded.spec->build.lone != LoneRows::kNone) return Status::Invalid("a broadcast side cannot be preserved");
+  if (decoded.spec->build.lone != LoneRows::kNone)
+    return Status::Invalid("a broadcast side cannot be preserved");
   const auto join = std::make_shared<Join>(std::move(decoded));
   const auto id = step.at("table").get<int64_t>();
   return Rows{join->schema, ChainStreams(1, [join, id, &task = context.task](int64_t) -> Result<StreamPtr> {

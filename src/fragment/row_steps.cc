@@ -69,7 +69,8 @@ Result<Rows> OpenExpand(const Json& step, std::vector<Rows> inputs, const StepCo
 Result<Rows> OpenExplode(const Json& step, std::vector<Rows> inputs, const StepContext& context) {
   Rows& rows = inputs[0];
   std::vector<int> kept = DecodeColumns(step.at("kept"), *rows.schema);
-  ARROW_ASSIGN_OR_RAISE(const auto collection, AppendKeys(rows, Json::array({step.at("collection")}), context));
+  ARROW_ASSIGN_OR_RAISE(const auto collection,
+                        AppendKeys(rows, Json::array({step.at("collection")}), context));
   const TypePtr& type = rows.schema->field(collection[0])->type();
   if (ShapeOf(*type) != Shape::kList) return Status::Invalid("only an array or a map can be exploded");
   std::vector<TypePtr> types;
@@ -82,7 +83,8 @@ Result<Rows> OpenExplode(const Json& step, std::vector<Rows> inputs, const StepC
                                                   step.at("outer").get<bool>(), context.task)};
 }
 
-// Its keys number the expressions if it has any, and else the columns. With a limit it keeps only the first rows.
+// Its keys number the expressions if it has any, and else the columns. With a limit it keeps only the first
+// rows.
 Result<Rows> OpenSort(const Json& step, std::vector<Rows> inputs, const StepContext& context) {
   Rows& rows = inputs[0];
   std::vector<int> output = FirstColumns(rows.schema->num_fields());
@@ -93,9 +95,11 @@ Result<Rows> OpenSort(const Json& step, std::vector<Rows> inputs, const StepCont
   std::vector<SortKey> keys = DecodeSortKeys(step.at("keys"), *SelectFields(*rows.schema, positions));
   for (SortKey& key : keys) key.column = positions[key.column];
   const auto limit = step.value("limit", int64_t{0});
-  rows.stream = limit > 0 && !keys.empty()
-                    ? TopRowsStream(std::move(rows.stream), rows.schema, std::move(keys), limit, context.memory, context.task)
-                    : SortStream(std::move(rows.stream), rows.schema, std::move(keys), context.memory, context.task);
+  rows.stream =
+      limit > 0 && !keys.empty()
+          ? TopRowsStream(std::move(rows.stream), rows.schema, std::move(keys), limit, context.memory,
+                          context.task)
+          : SortStream(std::move(rows.stream), rows.schema, std::move(keys), context.memory, context.task);
   return Select(std::move(rows), std::move(output));
 }
 
@@ -129,8 +133,9 @@ StreamPtr ViewAs(StreamPtr rows, const SchemaPtr& schema) {
 Result<Rows> OpenRepeatableOrder(const Json&, std::vector<Rows> inputs, const StepContext& context) {
   const SchemaPtr schema = inputs[0].schema;
   const SchemaPtr view = arrow::schema(Distinguishing(arrow::struct_(schema->fields()))->fields());
-  StreamPtr sorted = SortStream(ViewAs(std::move(inputs[0].stream), view), view,
-                                AscendingKeys(FirstColumns(view->num_fields())), context.memory, context.task);
+  StreamPtr sorted =
+      SortStream(ViewAs(std::move(inputs[0].stream), view), view,
+                 AscendingKeys(FirstColumns(view->num_fields())), context.memory, context.task);
   return Rows{schema, ViewAs(std::move(sorted), schema)};
 }
 
@@ -141,12 +146,14 @@ Result<Rows> OpenLimit(const Json& step, std::vector<Rows> inputs, const StepCon
   return Rows{inputs[0].schema, LimitStream(std::move(inputs[0].stream), offset, limit)};
 }
 
-constexpr std::array kSteps = {
-    StepKind{"select", 1, false, OpenSelect}, StepKind{"project", 1, false, OpenProject},
-    StepKind{"filter", 1, false, OpenFilter}, StepKind{"expand", 1, false, OpenExpand},
-    StepKind{"explode", 1, false, OpenExplode}, StepKind{"sort", 1, true, OpenSort},
-    StepKind{"repeatable_order", 1, true, OpenRepeatableOrder},
-    StepKind{"limit", 1, false, OpenLimit}};
+constexpr std::array kSteps = {StepKind{"select", 1, false, OpenSelect},
+                               StepKind{"project", 1, false, OpenProject},
+                               StepKind{"filter", 1, false, OpenFilter},
+                               StepKind{"expand", 1, false, OpenExpand},
+                               StepKind{"explode", 1, false, OpenExplode},
+                               StepKind{"sort", 1, true, OpenSort},
+                               StepKind{"repeatable_order", 1, true, OpenRepeatableOrder},
+                               StepKind{"limit", 1, false, OpenLimit}};
 
 }  // namespace
 

@@ -45,9 +45,11 @@ class ExpressionPartitioner final : public Partitioner {
   const PartitionerPtr by_keys_;
 };
 
-Result<PartitionerPtr> DecodePartitioner(const Json& step, const arrow::Schema& input, const EvalContext& context) {
+Result<PartitionerPtr> DecodePartitioner(const Json& step, const arrow::Schema& input,
+                                         const EvalContext& context) {
   const auto count = step.at("partitions").get<int64_t>();
-  if (count < 1 || count > kMaxPartitions) return Status::Invalid("it has more than ", kMaxPartitions, " partitions");
+  if (count < 1 || count > kMaxPartitions)
+    return Status::Invalid("it has more than ", kMaxPartitions, " partitions");
   if (!step.contains("keys")) return MakeRoundRobinPartitioner(count);
   ARROW_ASSIGN_OR_RAISE(std::vector<ExprPtr> keys, DecodeExpressions(step.at("keys"), input));
   const SchemaPtr schema = SchemaOf(keys);
@@ -55,7 +57,8 @@ Result<PartitionerPtr> DecodePartitioner(const Json& step, const arrow::Schema& 
   if (step.contains("order")) {
     const std::vector<SortKey> order = DecodeSortKeys(step.at("order"), *schema);
     const Batch bounds = DecodeRows(step.at("bounds"), *schema);
-    if (order.empty() || bounds.num_rows >= count) return Status::Invalid("the ranges are not those of the exchange");
+    if (order.empty() || bounds.num_rows >= count)
+      return Status::Invalid("the ranges are not those of the exchange");
     by_keys = MakeBoundsPartitioner(order, EncodeKeys(bounds, order));
   } else {
     ARROW_ASSIGN_OR_RAISE(by_keys, MakeHashPartitioner(*schema, FirstColumns(schema->num_fields()), count));
@@ -73,7 +76,8 @@ class BlockStream final : public SteppedStream {
         in_order_(step.at("inOrder").get<bool>()),
         memory_(context.memory),
         task_(context.task),
-        blocks_(CodecNamed(step.at("codec").get<std::string>()), BlockDictionaries::kSelfContained, kLeastCodecSavings) {}
+        blocks_(CodecNamed(step.at("codec").get<std::string>()), BlockDictionaries::kSelfContained,
+                kLeastCodecSavings) {}
 
  private:
   Result<StreamPtr> Step() override {
@@ -84,10 +88,12 @@ class BlockStream final : public SteppedStream {
     }
     const uint32_t group = round_->partitions_per_group();
     const uint32_t end = group == 1 ? round_->num_partitions() : next_partition_ + group;
-    StreamPtr rows = round_->Read({std::exchange(next_partition_, end), end}, task_, /*append_partition_ids=*/true);
+    StreamPtr rows =
+        round_->Read({std::exchange(next_partition_, end), end}, task_, /*append_partition_ids=*/true);
     if (group > 1) {
       const int ids = input_.schema->num_fields();
-      ARROW_ASSIGN_OR_RAISE(SchemaPtr schema, input_.schema->AddField(ids, arrow::field("partition", arrow::uint32())));
+      ARROW_ASSIGN_OR_RAISE(SchemaPtr schema,
+                            input_.schema->AddField(ids, arrow::field("partition", arrow::uint32())));
       rows = SortStream(std::move(rows), std::move(schema), {{ids}}, memory_ / 4, task_);
     }
     return MapStream(std::move(rows), [this](Batch batch) { return WriteBlocks(std::move(batch)); });
@@ -97,7 +103,9 @@ class BlockStream final : public SteppedStream {
     round_ = std::make_unique<Shuffle>(task_.job, input_.schema, partitioner_, 1);
     next_partition_ = 0;
     const SinkPtr writer = round_->OpenWriter(0, next_row_, task_);
-    const int64_t enough = std::min(in_order_ ? INT64_MAX : std::max(kLeastRoundBytes, kBlockBytes * round_->num_partitions()), memory_ / 2);
+    const int64_t enough =
+        std::min(in_order_ ? INT64_MAX : std::max(kLeastRoundBytes, kBlockBytes * round_->num_partitions()),
+                 memory_ / 2);
     for (int64_t bytes = 0; bytes == 0 || bytes < enough;) {
       ARROW_ASSIGN_OR_RAISE(std::optional<Batch> batch, input_.stream->Next());
       if (!batch) {
@@ -133,7 +141,8 @@ class BlockStream final : public SteppedStream {
     Batch blocks{std::ssize(offsets) - 1};
     for (PoolArray<int64_t>& values : numbers)
       blocks.columns.push_back(MakeColumn(arrow::int64(), blocks.num_rows, {nullptr, values.Finish()}));
-    blocks.columns.push_back(MakeColumn(arrow::binary(), blocks.num_rows, {nullptr, offsets.Finish(), bytes.Finish()}));
+    blocks.columns.push_back(
+        MakeColumn(arrow::binary(), blocks.num_rows, {nullptr, offsets.Finish(), bytes.Finish()}));
     return blocks;
   }
 
@@ -151,8 +160,7 @@ class BlockStream final : public SteppedStream {
 Result<Rows> OpenShuffle(const Json& step, std::vector<Rows> inputs, const StepContext& context) {
   ARROW_ASSIGN_OR_RAISE(PartitionerPtr partitioner, DecodePartitioner(step, *inputs[0].schema, context.eval));
   return Rows{SchemaOfTypes({arrow::int64(), arrow::int64(), arrow::int64(), arrow::binary()}),
-              std::make_unique<BlockStream>(std::move(inputs[0]), std::move(partitioner),
-                                            step, context)};
+              std::make_unique<BlockStream>(std::move(inputs[0]), std::move(partitioner), step, context)};
 }
 
 constexpr std::array kSteps = {StepKind{"shuffle", 1, true, OpenShuffle}};

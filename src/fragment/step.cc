@@ -19,12 +19,19 @@ void Require(const Status& status) {
 }
 
 std::map<std::string, TypePtr> TypesByName() {
-  std::map<std::string, TypePtr> types = {
-      {"void", arrow::null()},      {"boolean", arrow::boolean()},  {"byte", arrow::int8()},
-      {"short", arrow::int16()},    {"integer", arrow::int32()},    {"long", arrow::int64()},
-      {"float", arrow::float32()},  {"double", arrow::float64()},   {"string", arrow::utf8()},
-      {"binary", arrow::binary()},  {"date", arrow::date32()},      {"timestamp", TimestampType()},
-      {"timestamp_ntz", TimestampNtzType()}};
+  std::map<std::string, TypePtr> types = {{"void", arrow::null()},
+                                          {"boolean", arrow::boolean()},
+                                          {"byte", arrow::int8()},
+                                          {"short", arrow::int16()},
+                                          {"integer", arrow::int32()},
+                                          {"long", arrow::int64()},
+                                          {"float", arrow::float32()},
+                                          {"double", arrow::float64()},
+                                          {"string", arrow::utf8()},
+                                          {"binary", arrow::binary()},
+                                          {"date", arrow::date32()},
+                                          {"timestamp", TimestampType()},
+                                          {"timestamp_ntz", TimestampNtzType()}};
   constexpr std::array kFields = {"year", "month", "day", "hour", "minute", "second"};
   for (size_t first = 0; first < kFields.size(); ++first) {
     for (size_t last = first; last < (first < 2 ? 2 : kFields.size()); ++last) {
@@ -44,7 +51,9 @@ TypePtr DecodeNestedType(const Json& type, int depth) {
   static const std::map<std::string, TypePtr> named = TypesByName();
   if (depth > kMaxNestingDepth) throw std::invalid_argument("a type is nested too deeply");
   const auto& name = (type.is_string() ? type : type.at("type")).get_ref<const std::string&>();
-  const auto part = [&](const Json& owner, const char* key) { return DecodeNestedType(owner.at(key), depth + 1); };
+  const auto part = [&](const Json& owner, const char* key) {
+    return DecodeNestedType(owner.at(key), depth + 1);
+  };
   if (const auto found = named.find(name); found != named.end()) return found->second;
   if (name == "array") return arrow::list(part(type, "elementType"));
   if (name == "map") return arrow::map(part(type, "keyType"), part(type, "valueType"));

@@ -20,7 +20,8 @@ struct Cell {
 using Cells = std::vector<Cell>;
 
 void Require(bool holds) {
-  if (!holds) [[unlikely]] throw std::invalid_argument("a row from Spark is cut short");
+  if (!holds) [[unlikely]]
+    throw std::invalid_argument("a row from Spark is cut short");
 }
 
 size_t BitmapBytes(size_t bits) { return (bits + 63) / 64 * 8; }
@@ -94,7 +95,8 @@ BufferPtr FixedWidthValues(const Cells& cells, int width) {
   if (width == kWideDecimalBytes) return WideDecimals(cells);
   return WithUnsigned(width, [&]<typename T>(T) {
     PoolArray<T> values(cells.size());
-    for (size_t i = 0; i < cells.size(); ++i) values[i] = cells[i].slot != nullptr ? Load<T>(cells[i].slot) : 0;
+    for (size_t i = 0; i < cells.size(); ++i)
+      values[i] = cells[i].slot != nullptr ? Load<T>(cells[i].slot) : 0;
     return values.Finish();
   });
 }
@@ -139,7 +141,8 @@ Column DecodeCells(const Cells& cells, const TypePtr& type) {
   BufferPtr validity = bits_where([](const char* slot) { return slot != nullptr; }).FinishValidity();
   switch (ShapeOf(*type)) {
     case Shape::kBits:
-      return BoolColumn(bits_where([](const char* slot) { return slot != nullptr && *slot != 0; }), std::move(validity));
+      return BoolColumn(bits_where([](const char* slot) { return slot != nullptr && *slot != 0; }),
+                        std::move(validity));
     case Shape::kFixed:
       return MakeColumn(type, count, {std::move(validity), FixedWidthValues(cells, type->byte_width())});
     case Shape::kBytes: {
@@ -214,7 +217,8 @@ class RowWriter {
 
   void AddWideDecimal(const char* value) {
     size_t size = kWideDecimalBytes;
-    while (size > 1 && static_cast<int8_t>(value[size - 1]) == static_cast<int8_t>(value[size - 2]) >> 7) --size;
+    while (size > 1 && static_cast<int8_t>(value[size - 1]) == static_cast<int8_t>(value[size - 2]) >> 7)
+      --size;
     bytes_.append(std::reverse_iterator(value + size), std::reverse_iterator(value));
   }
 
@@ -274,7 +278,8 @@ int64_t UnsafeRowBytes(const Batch& batch) {
     const Shape shape = ShapeOf(type);
     const bool nested = shape == Shape::kList || shape == Shape::kStruct;
     // A string's offset takes about what Spark's padding does.
-    if (nested || shape == Shape::kBytes || type.byte_width() > 8) bytes += DecodedBytes(*column, 0, batch.num_rows);
+    if (nested || shape == Shape::kBytes || type.byte_width() > 8)
+      bytes += DecodedBytes(*column, 0, batch.num_rows);
     if (nested) bytes += kNestedHeaderBytes * batch.num_rows;
   }
   return bytes;

@@ -24,7 +24,8 @@ constexpr double kLeastFrontCodingSavings = 0.2;
 
 class BlockWriter::Impl {
  public:
-  Impl(BlockCodec codec, BlockDictionaries dictionaries, double least_savings) : codec_(codec), dictionaries_(dictionaries), least_savings_(least_savings) {}
+  Impl(BlockCodec codec, BlockDictionaries dictionaries, double least_savings)
+      : codec_(codec), dictionaries_(dictionaries), least_savings_(least_savings) {}
 
   Status Write(const Batch& batch, PoolArray<uint8_t>& out) {
     out_ = &out;

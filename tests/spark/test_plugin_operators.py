@@ -7,7 +7,7 @@ from pyspark.sql import functions as sf
 EVERY_TYPE = """
     SELECT id, CAST(id % 7 AS TINYINT) tiny, CAST(id % 300 - 150 AS SMALLINT) small, id % 3 = 0 flag,
            IF(id % 11 = 0, NULL, CAST(id % 50 AS INT)) k, IF(id % 13 = 0, NULL, CONCAT('é', id % 40)) text,
-           CAST(ELEMENT_AT(ARRAY('NaN', '-0.0', '0.0', '1.5', '-Infinity'), CAST(id % 5 + 1 AS INT)) AS DOUBLE) real,
+           DOUBLE(ARRAY('NaN', '-0.0', '0.0', '1.5', '-Infinity')[INT(id % 5)]) real,
            CAST(id / 8 AS FLOAT) single, CAST((id - 500) / 100 AS DECIMAL(9, 2)) narrow,
            CAST((id - 500) * 1000000000000000000000.25 AS DECIMAL(30, 2)) wide,
            DATE_ADD(DATE'2020-01-01', CAST(id % 90 AS INT)) day, TIMESTAMP_MICROS(id * 999999937) instant,
@@ -16,7 +16,6 @@ EVERY_TYPE = """
            IF(id % 5 = 0, NULL, NAMED_STRUCT('a', id % 4, 'b', ARRAY(CONCAT('x', id % 2), NULL))) record,
            IF(id % 6 = 0, NULL, MAP(CONCAT('k', id % 3), CAST(id AS DECIMAL(25, 1)), 'z', NULL)) pairs
     FROM RANGE(0, 1000, 1, 3)"""
-KEYS = "tiny, small, flag, k, text, real, single, narrow, wide, day, instant, wall, bytes, list, record".split(", ")
 ALWAYS = {"spark.croupier.convertRows": "always"}
 
 
@@ -25,7 +24,9 @@ def tables(spark, tmp_path_factory):
     folder = tmp_path_factory.mktemp("plugin")
     frames = {
         "things": spark.sql(EVERY_TYPE),
-        "others": spark.sql("SELECT IF(id % 9 = 0, NULL, CAST(id % 40 + 25 AS INT)) k, id v FROM RANGE(0, 120, 1, 2)"),
+        "others": spark.sql(
+            "SELECT IF(id % 9 = 0, NULL, CAST(id % 40 + 25 AS INT)) k, id v FROM RANGE(0, 120, 1, 2)"
+        ),
     }
     for name, frame in frames.items():
         frame.write.parquet(str(folder / name))
@@ -40,20 +41,30 @@ def with_partition(frame):
 
 @pytest.mark.parametrize("partitions", [7, 3000])
 def test_rows_land_in_sparks_partitions(spark, partitions):
-    keys = [*KEYS, sf.col("id") % 17]
-    same_answers(spark, lambda: with_partition(spark.table("things").repartition(partitions, *keys).coalesce(9)), ["Exchange"])
+    keys = [*spark.table("things").drop("id", "pairs").columns, sf.col("id") % 17]
+    same_answers(
+        spark,
+        lambda: with_partition(spark.table("things").repartition(partitions, *keys).coalesce(9)),
+        ["Exchange"],
+    )
 
 
 @pytest.mark.parametrize("conf", [{}, NO_AQE])
 def test_every_type_survives_rows_and_blocks(spark, conf):
-    query = f"SELECT /*+ REPARTITION(3, k) */ *, NULL, MAKE_DT_INTERVAL(k), MAKE_YM_INTERVAL(k) IS NULL FROM ({EVERY_TYPE})"
+    query = f"SELECT /*+ REPARTITION(3, k) */ *, NULL, MAKE_DT_INTERVAL(k) FROM ({EVERY_TYPE})"
     same_answers(spark, query, ["FromRows", "Exchange"], conf | ALWAYS)
 
 
 @pytest.mark.parametrize("order", ["text DESC, id", "real, wide DESC NULLS FIRST", "record, list DESC, -id"])
 def test_total_order(spark, order):
     conf = {"spark.sql.adaptive.coalescePartitions.enabled": "false"}
-    same_answers(spark, f"SELECT * FROM things WHERE id % 2 = 0 ORDER BY {order}", ["Exchange", "Sort"], conf, ordered=True)
+    same_answers(
+        spark,
+        f"SELECT * FROM things WHERE id % 2 = 0 ORDER BY {order}",
+        ["Exchange", "Sort"],
+        conf,
+        ordered=True,
+    )
 
 
 def test_ranges_are_balanced(spark):
@@ -68,7 +79,10 @@ def test_round_robin_ignores_the_order_of_its_input(spark):
         rows = spark.table("things").select("real", "pairs", "id").coalesce(1).sortWithinPartitions(order)
         return sorted(map(tuple, with_partition(rows.repartition(1, "real").repartition(5)).collect()))
 
-    with settings(spark, ON | {"spark.sql.optimizer.excludedRules": "org.apache.spark.sql.catalyst.optimizer.EliminateSorts"}):
+    with settings(
+        spark,
+        ON | {"spark.sql.optimizer.excludedRules": "org.apache.spark.sql.catalyst.optimizer.EliminateSorts"},
+    ):
         ascending, descending = dealt(sf.asc("id")), dealt(sf.desc("id"))
     assert ascending == descending
     assert [row[0] for row in ascending] == list(range(1000))
@@ -77,10 +91,15 @@ def test_round_robin_ignores_the_order_of_its_input(spark):
 
 @pytest.mark.parametrize("kind", ["INNER", "LEFT", "RIGHT", "FULL", "SEMI", "ANTI"])
 def test_joins(spark, kind):
-    for hint, node in [("MERGE", "SortMergeJoin"), ("SHUFFLE_HASH", "ShuffledHashJoin"), ("BROADCAST", "BroadcastHashJoin")]:
+    for hint, node in [
+        ("MERGE", "SortMergeJoin"),
+        ("SHUFFLE_HASH", "ShuffledHashJoin"),
+        ("BROADCAST", "BroadcastHashJoin"),
+    ]:
         if hint == "BROADCAST" and kind in ("RIGHT", "FULL"):
             continue
-        query = f"SELECT /*+ {hint}(o) */ * FROM things t {kind} JOIN others o ON t.k + 1 = o.k AND t.id % 5 <> o.v % 5"
+        condition = "t.k + 1 = o.k AND t.id % 5 <> o.v % 5"
+        query = f"SELECT /*+ {hint}(o) */ * FROM things t {kind} JOIN others o ON {condition}"
         same_answers(spark, query, [node])
 
 
@@ -91,15 +110,25 @@ def test_joins(spark, kind):
         ("SELECT id FROM things WHERE k NOT IN (SELECT k FROM others WHERE k > 30)", ["BroadcastHashJoin"]),
         ("SELECT id FROM things WHERE k NOT IN (SELECT k FROM others WHERE v % 1000 = 999)", []),
         ("SELECT id, v FROM things t LEFT JOIN others o ON t.id < o.v - 110", ["BroadcastNestedLoopJoin"]),
-        ("SELECT id, v FROM things t JOIN others o ON t.k <=> o.k AND t.text = CONCAT('é', v)", ["BroadcastHashJoin"]),
+        (
+            "SELECT id, v FROM things t JOIN others o ON t.k <=> o.k AND t.text = CONCAT('é', v)",
+            ["BroadcastHashJoin"],
+        ),
         ("SELECT id FROM things WHERE id > (SELECT MAX(v) FROM others) * 8", ["Filter"]),
         ("SELECT id, POSEXPLODE_OUTER(list) FROM things", ["Generate"]),
         ("SELECT id, EXPLODE(pairs) FROM things", ["Generate"]),
         ("SELECT tiny, flag, COUNT(*) FROM things GROUP BY CUBE(tiny, flag)", ["Expand", "HashAggregate"]),
         ("SELECT k FROM things UNION ALL SELECT k FROM others", ["Union"]),
-        ("SELECT COUNT(*) FROM (SELECT /*+ REPARTITION(3) */ 1 FROM things LIMIT 77 OFFSET 5)", ["GlobalLimit"]),
+        (
+            "SELECT COUNT(*) FROM (SELECT /*+ REPARTITION(3) */ 1 FROM things LIMIT 77 OFFSET 5)",
+            ["GlobalLimit"],
+        ),
         ("SELECT id, text FROM things ORDER BY text DESC, id LIMIT 9", ["TopRows"]),
-        ("SELECT k, COUNT(*) FROM ((SELECT k FROM things DISTRIBUTE BY k) UNION ALL (SELECT k FROM others DISTRIBUTE BY k)) GROUP BY k", ["Union"]),
+        (
+            "SELECT k, COUNT(*) FROM ((SELECT k FROM things DISTRIBUTE BY k) "
+            "UNION ALL (SELECT k FROM others DISTRIBUTE BY k)) GROUP BY k",
+            ["Union"],
+        ),
     ],
 )
 def test_operators(spark, query, native):

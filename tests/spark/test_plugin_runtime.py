@@ -14,7 +14,7 @@ from plugin_support import NO_BROADCAST, same_answers
 JAR = Path(os.environ.get("CROUPIER_JAR", Path(__file__).parents[2] / "build" / "croupier.jar"))
 SMALL_JOB = """
 frame = spark.range(1000).selectExpr("id % 7 k").orderBy("k")
-result = {"sum": sum(row.k for row in frame.collect()), "plan": frame._jdf.queryExecution().executedPlan().toString()}
+result = {"sum": sum(row.k for row in frame.collect()), "plan": frame._jdf.queryExecution().toString()}
 """
 SPILLING_JOB = """
 def memory_mib(field):
@@ -28,19 +28,37 @@ def sorted_copy(rows):
 sorted_copy(1000)
 before = memory_mib("VmRSS")
 sorted_copy(5_000_000)
-result = {"growth": memory_mib("VmHWM") - before, "ids": spark.read.parquet("out").selectExpr("count(*)", "sum(id)").first()}
+result = {"growth": memory_mib("VmHWM") - before}
+result["ids"] = spark.read.parquet("out").selectExpr("count(*)", "sum(id)").first()
 """
 
 
 def submit(folder, job, *conf, jar=JAR, home=Path(pyspark.__file__).parent):
     """Returns the job's `result` and its log."""
     start = "import json; from pyspark.sql import SparkSession; spark = SparkSession.builder.getOrCreate()"
-    (folder / "job.py").write_text(f"{start}\n{job}\njson.dump(result, open('result.json', 'w')); spark.stop()")
-    command = [home / "bin" / "spark-submit", "--master", "local[2]", "--driver-memory", "600m", "--jars", jar]
+    (folder / "job.py").write_text(
+        f"{start}\n{job}\njson.dump(result, open('result.json', 'w')); spark.stop()"
+    )
+    command = [
+        home / "bin" / "spark-submit",
+        "--master",
+        "local[2]",
+        "--driver-memory",
+        "600m",
+        "--jars",
+        jar,
+    ]
     for setting in ["spark.plugins=croupier.spark.CroupierPlugin", "spark.ui.enabled=false", *conf]:
         command += ["--conf", setting]
     environment = {"SPARK_HOME": str(home), "PYSPARK_PYTHON": sys.executable, "SPARK_LOCAL_IP": "127.0.0.1"}
-    run = subprocess.run([*command, "job.py"], cwd=folder, env=os.environ | environment, capture_output=True, text=True, check=False)
+    run = subprocess.run(
+        [*command, "job.py"],
+        cwd=folder,
+        env=os.environ | environment,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
     assert run.returncode == 0, run.stdout + run.stderr[-4000:]
     return json.loads((folder / "result.json").read_text()), run.stdout + run.stderr
 
@@ -61,7 +79,10 @@ def test_a_jar_for_another_platform_leaves_spark_as_it_is(tmp_path):
 
 @pytest.mark.slow
 def test_another_version_of_spark_runs_as_stock(tmp_path):
-    subprocess.run([sys.executable, "-m", "pip", "install", "-q", "--target", tmp_path / "old", "pyspark==3.5.7"], check=True)
+    subprocess.run(
+        [sys.executable, "-m", "pip", "install", "-q", "--target", tmp_path / "old", "pyspark==3.5.7"],
+        check=True,
+    )
     assert_ran_as_stock(*submit(tmp_path, SMALL_JOB, home=tmp_path / "old" / "pyspark"), "this is 3.5.7")
 
 
@@ -75,18 +96,29 @@ def test_memory_is_bounded_and_the_event_log_has_the_metrics(tmp_path):
 
     (log,) = tmp_path.glob("local-*")
     assert "CroupierSort" in log.read_text()
-    tasks = [e["Task Metrics"] for e in map(json.loads, log.read_text().splitlines()) if e["Event"] == "SparkListenerTaskEnd"]
+    tasks = [
+        e["Task Metrics"]
+        for e in map(json.loads, log.read_text().splitlines())
+        if e["Event"] == "SparkListenerTaskEnd"
+    ]
     spilled = [task for task in tasks if task["Disk Bytes Spilled"] > 0]
     assert sum(task["Shuffle Read Metrics"]["Total Records Read"] for task in spilled) == 5_000_000
     assert all(0 < task["Peak Execution Memory"] <= 64 << 20 for task in spilled)
     written = [task["Shuffle Write Metrics"] for task in tasks]
-    assert sum(w["Shuffle Records Written"] for w in written if w["Shuffle Records Written"] > 1000) == 5_000_000
-    assert sum(w["Shuffle Bytes Written"] for w in written) == sum(task["Shuffle Read Metrics"]["Local Bytes Read"] for task in tasks)
+    assert (
+        sum(w["Shuffle Records Written"] for w in written if w["Shuffle Records Written"] > 1000) == 5_000_000
+    )
+    assert sum(w["Shuffle Bytes Written"] for w in written) == sum(
+        task["Shuffle Read Metrics"]["Local Bytes Read"] for task in tasks
+    )
 
 
 @pytest.mark.parametrize("partitions", [4, 300])
 def test_the_shuffle_managers_own_writers(spark, partitions):
-    conf = NO_BROADCAST | {"spark.croupier.directShuffle": "false", "spark.sql.shuffle.partitions": str(partitions)}
+    conf = NO_BROADCAST | {
+        "spark.croupier.directShuffle": "false",
+        "spark.sql.shuffle.partitions": str(partitions),
+    }
     query = "SELECT a.id, b.id FROM RANGE(5000) a JOIN RANGE(0, 9000, 2) b ON a.id * 3 = b.id"
     same_answers(spark, query, ["Exchange", "SortMergeJoin"], conf)
 

@@ -16,12 +16,16 @@ import org.apache.spark.shuffle.sort.SortShuffleManager
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.croupier.shuffle.Block
 import org.apache.spark.sql.execution._
-import org.apache.spark.sql.execution.metric.{SQLMetric, SQLShuffleReadMetricsReporter, SQLShuffleWriteMetricsReporter}
+import org.apache.spark.sql.execution.metric.{
+  SQLMetric,
+  SQLShuffleReadMetricsReporter,
+  SQLShuffleWriteMetricsReporter
+}
 import org.apache.spark.storage.{BlockId, ShuffleBlockBatchId, ShuffleBlockId}
 import org.apache.spark.util.Utils
 
-/** Where Spark's stock manager only keeps plain files, blocks go into those files and come back without passing
-  * through its writers and its codec. Spark still commits, serves, moves and deletes the files.
+/** Where Spark's stock manager only keeps plain files, blocks go into those files and come back without
+  * passing through its writers and its codec. Spark still commits, serves, moves and deletes the files.
   */
 object DirectShuffle {
   def isPossible: Boolean = {
@@ -45,9 +49,12 @@ final class DirectWriter(metrics: Map[String, SQLMetric]) extends ShuffleWritePr
     val env = SparkEnv.get
     val written = new SQLShuffleWriteMetricsReporter(context.taskMetrics().shuffleWriteMetrics, metrics)
     // The manager learns which files to delete only when it is asked for a writer.
-    env.shuffleManager.getWriter[Any, Any](dependency.shuffleHandle, mapId, context, written).stop(success = false)
+    env.shuffleManager
+      .getWriter[Any, Any](dependency.shuffleHandle, mapId, context, written)
+      .stop(success = false)
     val resolver = env.shuffleManager.shuffleBlockResolver.asInstanceOf[IndexShuffleBlockResolver]
-    val Seq(arrived, ordered) = Seq.fill(2)(resolver.createTempFile(resolver.getDataFile(dependency.shuffleId, mapId)))
+    val Seq(arrived, ordered) =
+      Seq.fill(2)(resolver.createTempFile(resolver.getDataFile(dependency.shuffleId, mapId)))
     try {
       val extents = append(records.asInstanceOf[Iterator[(Int, Block)]], arrived, written)
       val began = System.nanoTime()
@@ -56,13 +63,23 @@ final class DirectWriter(metrics: Map[String, SQLMetric]) extends ShuffleWritePr
       val sizes = new Array[Long](dependency.partitioner.numPartitions)
       extents.foreach(extent => sizes(extent.partition) += extent.size)
       // Blocks carry their own checksums. If another attempt has won, this replaces the sizes by its own.
-      resolver.writeMetadataFileAndCommit(dependency.shuffleId, mapId, sizes, Array.empty, if (sorted == extents) arrived else ordered)
+      resolver.writeMetadataFileAndCommit(
+        dependency.shuffleId,
+        mapId,
+        sizes,
+        Array.empty,
+        if (sorted == extents) arrived else ordered
+      )
       written.incWriteTime(System.nanoTime() - began)
       MapStatus(env.blockManager.shuffleServerId, sizes, mapId)
     } finally Seq(arrived, ordered).foreach(_.delete())
   }
 
-  private def append(blocks: Iterator[(Int, Block)], file: File, written: ShuffleWriteMetricsReporter): Seq[Extent] =
+  private def append(
+      blocks: Iterator[(Int, Block)],
+      file: File,
+      written: ShuffleWriteMetricsReporter
+  ): Seq[Extent] =
     Using.resource(FileChannel.open(file.toPath, CREATE, WRITE)) { out =>
       val extents = ArrayBuffer.empty[Extent]
       var end = 0L
@@ -82,8 +99,9 @@ final class DirectWriter(metrics: Map[String, SQLMetric]) extends ShuffleWritePr
     }
 
   private def copy(extents: Seq[Extent], from: File, to: File): Unit =
-    Using.resources(FileChannel.open(from.toPath, READ), FileChannel.open(to.toPath, CREATE, WRITE)) { (in, out) =>
-      extents.foreach(extent => Utils.copyFileStreamNIO(in, out, extent.offset, extent.size))
+    Using.resources(FileChannel.open(from.toPath, READ), FileChannel.open(to.toPath, CREATE, WRITE)) {
+      (in, out) =>
+        extents.foreach(extent => Utils.copyFileStreamNIO(in, out, extent.offset, extent.size))
     }
 }
 
@@ -96,8 +114,9 @@ final class DirectBlocks(
   override def compute(split: Partition, context: TaskContext): Iterator[InternalRow] = {
     val (firstMap, endMap, first, end) = specs(split.index) match {
       case CoalescedPartitionSpec(first, end, _) => (0, Int.MaxValue, first, end)
-      case PartialReducerPartitionSpec(partition, firstMap, endMap, _) => (firstMap, endMap, partition, partition + 1)
-      case PartialMapperPartitionSpec(map, first, end) => (map, map + 1, first, end)
+      case PartialReducerPartitionSpec(partition, firstMap, endMap, _) =>
+        (firstMap, endMap, partition, partition + 1)
+      case PartialMapperPartitionSpec(map, first, end)                => (map, map + 1, first, end)
       case CoalescedMapperPartitionSpec(firstMap, endMap, partitions) => (firstMap, endMap, 0, partitions)
     }
     val env = SparkEnv.get
@@ -116,7 +135,7 @@ final class DirectBlocks(
     def fail(block: BlockId, why: String): Nothing = {
       val mapId = block match {
         case batch: ShuffleBlockBatchId => batch.mapId
-        case _ => block.asInstanceOf[ShuffleBlockId].mapId
+        case _                          => block.asInstanceOf[ShuffleBlockId].mapId
       }
       val (address, mapIndex) = places.flatMap { case (address, blocks) =>
         blocks.collectFirst { case (ShuffleBlockId(_, `mapId`, _), _, index) => (address, index) }

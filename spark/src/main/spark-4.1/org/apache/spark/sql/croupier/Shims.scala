@@ -27,6 +27,7 @@ object Shims {
     records,
     new PartitionIdPassthrough(partitions),
     serializer,
-    shuffleWriterProcessor = if (direct) new DirectWriter(metrics) else ShuffleExchangeExec.createShuffleWriteProcessor(metrics)
+    shuffleWriterProcessor =
+      if (direct) new DirectWriter(metrics) else ShuffleExchangeExec.createShuffleWriteProcessor(metrics)
   )
 }

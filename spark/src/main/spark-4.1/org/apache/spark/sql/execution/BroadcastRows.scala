@@ -14,7 +14,7 @@ final class BroadcastRows(value: Any) {
 
   def bytes: Long = value match {
     case table: HashedRelation => table.estimatedSize
-    case _ => iterator.map(_.asInstanceOf[UnsafeRow].getSizeInBytes + 16L).sum
+    case _                     => iterator.map(_.asInstanceOf[UnsafeRow].getSizeInBytes + 16L).sum
   }
 
   /** Each row may overwrite the one before. */
@@ -24,6 +24,6 @@ final class BroadcastRows(value: Any) {
       val own = table.asReadOnlyCopy()
       own.keys().flatMap(key => own.get(key.getLong(0)))
     case table: HashedRelation => table.asReadOnlyCopy().valuesWithKeyIndex().map(_.getValue)
-    case rows => rows.asInstanceOf[Array[InternalRow]].iterator
+    case rows                  => rows.asInstanceOf[Array[InternalRow]].iterator
   }
 }

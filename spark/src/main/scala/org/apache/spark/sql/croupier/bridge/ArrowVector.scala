@@ -56,7 +56,8 @@ private final class ArrowVector(sparkType: DataType, array: ArrowArray, skipped:
       case MapType(key, value, _) =>
         val entries = array.child(0)
         Array(child(key, entries, 0, entries.offset), child(value, entries, 1, entries.offset))
-      case StructType(fields) => Array.tabulate(fields.length)(i => child(fields(i).dataType, array, i, first))
+      case StructType(fields) =>
+        Array.tabulate(fields.length)(i => child(fields(i).dataType, array, i, first))
       case _ => Array.empty
     }
   }

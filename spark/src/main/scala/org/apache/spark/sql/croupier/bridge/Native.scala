@@ -31,7 +31,8 @@ object Native {
   /** The engine keeps freed memory for reuse only while it holds less than this. */
   def limitResidentBytes(bytes: Long): Unit = ask(s"""{"resident":$bytes}""")
 
-  private def ask(question: String): JValue = JsonMethods.parse(new String(answer(question.getBytes(UTF_8)), UTF_8))
+  private def ask(question: String): JValue =
+    JsonMethods.parse(new String(answer(question.getBytes(UTF_8)), UTF_8))
 
   /** Native memory, without a copy. */
   @native def view(address: Long, size: Int): ByteBuffer

@@ -26,7 +26,8 @@ object NativeLibrary {
     try {
       names.foreach(name => Using.resource(open(name))(Files.copy(_, folder.resolve(name))))
       System.load(folder.resolve("libcroupier_spark.so").toString)
-    } finally Utils.deleteRecursively(folder.toFile) // what is loaded stays, so a killed process leaves nothing
+    } finally
+      Utils.deleteRecursively(folder.toFile) // what is loaded stays, so a killed process leaves nothing
   }
 
   private def open(name: String): InputStream =

@@ -100,13 +100,15 @@ final class NativeTask private (root: TaskPlan, types: Seq[DataType], endsTask: 
     memory.reserve(bytes, if (alone) 3.0 / 4 else 2.0 / 5)
   }
 
-  private[bridge] def crypt(file: Long, offset: Long, bytes: ByteBuffer): Unit = cipher.crypt(file, offset, bytes)
+  private[bridge] def crypt(file: Long, offset: Long, bytes: ByteBuffer): Unit =
+    cipher.crypt(file, offset, bytes)
 
   private[bridge] def call(id: Long, request: Array[Byte], bytes: ByteBuffer): Array[Byte] = {
     val plan = plans(id.toInt)
     val answer = plan.laterInputs match {
       case Some(inputs) => inputs.nextOption().fold("null")(PlanText.operator(_, register))
-      case None => JsonMethods.compact(plan.service.get.call(JsonMethods.parse(new String(request, UTF_8)), bytes))
+      case None =>
+        JsonMethods.compact(plan.service.get.call(JsonMethods.parse(new String(request, UTF_8)), bytes))
     }
     answer.getBytes(UTF_8)
   }

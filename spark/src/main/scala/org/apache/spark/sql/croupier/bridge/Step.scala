@@ -35,7 +35,7 @@ object Step {
     case NullType | BooleanType | ByteType | ShortType | IntegerType | LongType | FloatType | DoubleType |
         BinaryType | DateType | TimestampType | TimestampNTZType | _: AnsiIntervalType =>
       JString(dataType.typeName)
-    case _: StringType if dataType == StringType => JString("string")
+    case _: StringType if dataType == StringType    => JString("string")
     case decimal: DecimalType if decimal.scale >= 0 => JString(decimal.typeName)
     case ArrayType(element, _) => JObject("type" -> JString("array"), "elementType" -> this.dataType(element))
     case MapType(key, value, _) =>
@@ -50,7 +50,9 @@ object Step {
 
   /** A Catalyst value of any supported type, or null. */
   def value(value: Any, dataType: DataType): JValue =
-    row(InterpretedUnsafeProjection.createProjection(Seq(BoundReference(0, dataType, true)))(InternalRow(value)))
+    row(
+      InterpretedUnsafeProjection.createProjection(Seq(BoundReference(0, dataType, true)))(InternalRow(value))
+    )
 
   def row(row: UnsafeRow): JValue = JString(HexFormat.of().withUpperCase().formatHex(row.getBytes))
 }

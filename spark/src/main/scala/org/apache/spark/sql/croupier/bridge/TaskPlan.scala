@@ -25,8 +25,8 @@ object Steps {
   *
   * The first step takes `inputs`, and each other the step before it. Any of them may call `service`.
   * `partition` is the index that spark_partition_id() and rand() see. Of `metrics`, the task adds to
-  * "numOutputRows", "spillSize" and "time". The rows of `laterInputs` follow those of its one input, and
-  * each is made only when its turn comes.
+  * "numOutputRows", "spillSize" and "time". The rows of `laterInputs` follow those of its one input, and each
+  * is made only when its turn comes.
   */
 final case class TaskPlan(
     steps: Steps,

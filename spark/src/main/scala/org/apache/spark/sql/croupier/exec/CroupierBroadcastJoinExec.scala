@@ -13,8 +13,12 @@ import org.apache.spark.sql.execution.joins.{BaseJoinExec, BroadcastHashJoinExec
 import org.apache.spark.sql.execution.metric.SQLMetric
 
 /** Spark still makes the broadcast, so that it can reuse it and prune partitions with it. */
-case class CroupierBroadcastJoinExec(original: Original, scalars: Seq[Expression], left: SparkPlan, right: SparkPlan)
-    extends Replacement
+case class CroupierBroadcastJoinExec(
+    original: Original,
+    scalars: Seq[Expression],
+    left: SparkPlan,
+    right: SparkPlan
+) extends Replacement
     with BinaryExecNode {
 
   private def buildSide = Joins.broadcastSide(original.node)

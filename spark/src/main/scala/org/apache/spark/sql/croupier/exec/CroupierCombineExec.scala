@@ -14,11 +14,13 @@ case class CroupierCombineExec(original: Original, children: Seq[SparkPlan]) ext
     val inputs = children.map(Fragments.plans).filter(_.getNumPartitions > 0)
     def concatenated(plans: RDD[TaskPlan]) = Fragments.concatenated(plans, output.map(_.dataType))
     (stock, outputPartitioning) match {
-      case (CoalesceExec(1, _), _) if inputs.isEmpty => concatenated(sparkContext.parallelize(Seq.empty[TaskPlan], 1))
-      case _ if inputs.isEmpty => sparkContext.emptyRDD[TaskPlan]
+      case (CoalesceExec(1, _), _) if inputs.isEmpty =>
+        concatenated(sparkContext.parallelize(Seq.empty[TaskPlan], 1))
+      case _ if inputs.isEmpty              => sparkContext.emptyRDD[TaskPlan]
       case (CoalesceExec(partitions, _), _) => concatenated(inputs.head.coalesce(partitions))
-      case (_, _: UnknownPartitioning) => sparkContext.union(inputs)
-      case (_, shared) => concatenated(new SQLPartitioningAwareUnionRDD(sparkContext, inputs, shared.numPartitions))
+      case (_, _: UnknownPartitioning)      => sparkContext.union(inputs)
+      case (_, shared) =>
+        concatenated(new SQLPartitioningAwareUnionRDD(sparkContext, inputs, shared.numPartitions))
     }
   }
 

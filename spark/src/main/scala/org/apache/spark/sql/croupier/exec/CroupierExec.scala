@@ -17,7 +17,8 @@ trait CroupierExec extends SparkPlan {
 
   final override def supportsColumnar: Boolean = true
 
-  override protected def doExecuteColumnar(): RDD[ColumnarBatch] = new NativeBatches(doPlan(), output.map(_.dataType))
+  override protected def doExecuteColumnar(): RDD[ColumnarBatch] =
+    new NativeBatches(doPlan(), output.map(_.dataType))
 
   override protected def doExecute(): RDD[InternalRow] = ColumnarToRowExec(this).execute()
 }

@@ -28,6 +28,7 @@ case class CroupierFromRowsExec(child: SparkPlan) extends CroupierExec with RowT
   override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan = copy(newChild)
 }
 
-private final class OperatorRows(rows: Iterator[InternalRow], types: Seq[DataType]) extends RowInput(rows, types) {
+private final class OperatorRows(rows: Iterator[InternalRow], types: Seq[DataType])
+    extends RowInput(rows, types) {
   override def runsOperators: Boolean = true
 }

@@ -16,7 +16,8 @@ case class CroupierOperatorExec(original: Original, scalars: Seq[Expression], ch
 
   override def outputOrdering: Seq[SortOrder] = stock match {
     case _: BaseAggregateExec => Nil
-    case window: WindowExec if !SortOrder.orderingSatisfies(child.outputOrdering, window.requiredChildOrdering.head) =>
+    case window: WindowExec
+        if !SortOrder.orderingSatisfies(child.outputOrdering, window.requiredChildOrdering.head) =>
       window.requiredChildOrdering.head
     case _ => stock.outputOrdering
   }
@@ -25,7 +26,7 @@ case class CroupierOperatorExec(original: Original, scalars: Seq[Expression], ch
 
   def holdsRows: Boolean = original.node match {
     case _: BaseAggregateExec | _: WindowExec | _: SortExec => true
-    case _ => false
+    case _                                                  => false
   }
 
   override protected def doPlan(): RDD[TaskPlan] =

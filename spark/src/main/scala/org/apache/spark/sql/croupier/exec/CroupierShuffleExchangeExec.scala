@@ -41,7 +41,8 @@ case class CroupierShuffleExchangeExec(
 
   @transient private lazy val isDirect = CroupierConf.shufflesDirectly(conf) && DirectShuffle.isPossible
   @transient private lazy val input = Fragments.plans(child)
-  @transient private lazy val routing = new Router(isDirect, nativeMetrics).route(outputPartitioning, child, input)
+  @transient private lazy val routing =
+    new Router(isDirect, nativeMetrics).route(outputPartitioning, child, input)
   @transient private lazy val rows = {
     val counts = new PartitionRows(routing.partitions)
     sparkContext.register(counts)
@@ -56,7 +57,9 @@ case class CroupierShuffleExchangeExec(
   @transient private lazy val dependency: ShuffleDependency[Int, InternalRow, InternalRow] = {
     val (counts, dataSize, records) = (rows, metrics("dataSize"), metrics(SHUFFLE_RECORDS_WRITTEN))
     val direct = isDirect
-    val blocks = routing.plans.mapPartitionsInternal(_.flatMap(CroupierShuffleExchangeExec.blocksOf(_, counts, dataSize, records, direct)))
+    val blocks = routing.plans.mapPartitionsInternal(
+      _.flatMap(CroupierShuffleExchangeExec.blocksOf(_, counts, dataSize, records, direct))
+    )
     metrics("numPartitions").set(routing.partitions.toLong)
     val execution = sparkContext.getLocalProperty(SQLExecution.EXECUTION_ID_KEY)
     SQLMetrics.postDriverMetricUpdates(sparkContext, execution, Seq(metrics("numPartitions")))
@@ -71,8 +74,9 @@ case class CroupierShuffleExchangeExec(
       stage.map(weighed)(ThreadUtils.sameThread)
     }
 
-  /** Blocks are smaller than Spark's, which must not make it merge them into fewer tasks. Spark's codec leaves
-    * at most about half of its rows' size. A rebalance aims at file sizes, which real bytes foretell better.
+  /** Blocks are smaller than Spark's, which must not make it merge them into fewer tasks. Spark's codec
+    * leaves at most about half of its rows' size. A rebalance aims at file sizes, which real bytes foretell
+    * better.
     */
   private def weighed(sizes: MapOutputStatistics): MapOutputStatistics = {
     stored = sizes.bytesByPartitionId
@@ -80,7 +84,8 @@ case class CroupierShuffleExchangeExec(
     shuffleOrigin match {
       case REBALANCE_PARTITIONS_BY_COL | REBALANCE_PARTITIONS_BY_NONE => sizes
       case _ =>
-        val weights = stored.lazyZip(rows.value).map((bytes, count) => math.max(bytes, (count * bytesPerRow).toLong))
+        val weights =
+          stored.lazyZip(rows.value).map((bytes, count) => math.max(bytes, (count * bytesPerRow).toLong))
         new MapOutputStatistics(sizes.shuffleId, weights)
     }
   }
@@ -95,12 +100,15 @@ case class CroupierShuffleExchangeExec(
   override def getShuffleRDD(specs: Array[ShufflePartitionSpec]): RDD[_] =
     new NativeBatches(read(specs), output.map(_.dataType))
 
-  override protected def doPlan(): RDD[TaskPlan] = 
+  override protected def doPlan(): RDD[TaskPlan] =
     read(Array.tabulate(numPartitions)(partition => CoalescedPartitionSpec(partition, partition + 1)))
 
   private def read(specs: Array[ShufflePartitionSpec]): RDD[TaskPlan] = {
-    val blocks = if (isDirect) new DirectBlocks(dependency, readMetrics, specs) else new ShuffledRowRDD(dependency, readMetrics, specs)
-    val (steps, records) = (Steps.of(Seq(Step("blocks", "types" -> Step.types(output)))), readMetrics(RECORDS_READ))
+    val blocks =
+      if (isDirect) new DirectBlocks(dependency, readMetrics, specs)
+      else new ShuffledRowRDD(dependency, readMetrics, specs)
+    val (steps, records) =
+      (Steps.of(Seq(Step("blocks", "types" -> Step.types(output)))), readMetrics(RECORDS_READ))
     blocks.mapPartitionsInternal { fetched =>
       val task = TaskContext.get().taskMetrics().createTempShuffleReadMetrics()
       val input = new BlockInput(
@@ -128,17 +136,20 @@ object CroupierShuffleExchangeExec {
       direct: Boolean
   ): Iterator[Product2[Int, InternalRow]] = {
     val written = TaskContext.get().taskMetrics().shuffleWriteMetrics
-    NativeTask.batches(plan, Seq(LongType, LongType, LongType, BinaryType), endsTask = true).flatMap { batch =>
-      Iterator.tabulate(batch.numRows) { i =>
-        val (partition, rows, bytes) = (batch.column(0).getLong(i).toInt, batch.column(1).getLong(i), batch.column(3).getUTF8String(i))
-        counts.add(partition -> rows)
-        dataSize.add(batch.column(2).getLong(i))
-        records.add(rows - 1)
-        written.incRecordsWritten(rows - 1)
-        // Another writer may keep a record after it has asked for the next.
-        val kept = if (direct) Native.view(bytes.getBaseOffset, bytes.numBytes) else ByteBuffer.wrap(bytes.getBytes)
-        (partition, new Block(rows.toInt, kept))
-      }
+    NativeTask.batches(plan, Seq(LongType, LongType, LongType, BinaryType), endsTask = true).flatMap {
+      batch =>
+        Iterator.tabulate(batch.numRows) { i =>
+          val (partition, rows, bytes) =
+            (batch.column(0).getLong(i).toInt, batch.column(1).getLong(i), batch.column(3).getUTF8String(i))
+          counts.add(partition -> rows)
+          dataSize.add(batch.column(2).getLong(i))
+          records.add(rows - 1)
+          written.incRecordsWritten(rows - 1)
+          // Another writer may keep a record after it has asked for the next.
+          val kept =
+            if (direct) Native.view(bytes.getBaseOffset, bytes.numBytes) else ByteBuffer.wrap(bytes.getBytes)
+          (partition, new Block(rows.toInt, kept))
+        }
     }
   }
 }

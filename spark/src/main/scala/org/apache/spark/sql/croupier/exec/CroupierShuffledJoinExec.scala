@@ -12,8 +12,12 @@ import org.apache.spark.sql.execution.joins.BaseJoinExec
 import org.apache.spark.sql.execution.metric.SQLMetric
 
 /** A sort-merge or shuffled hash join, run as a hash join that spills. Each task holds its smaller side. */
-case class CroupierShuffledJoinExec(original: Original, scalars: Seq[Expression], left: SparkPlan, right: SparkPlan)
-    extends Replacement
+case class CroupierShuffledJoinExec(
+    original: Original,
+    scalars: Seq[Expression],
+    left: SparkPlan,
+    right: SparkPlan
+) extends Replacement
     with BinaryExecNode {
 
   override lazy val metrics: Map[String, SQLMetric] = Replacement.metrics(sparkContext, spills = true)
@@ -28,7 +32,8 @@ case class CroupierShuffledJoinExec(original: Original, scalars: Seq[Expression]
       .lazyZip(bytesByPartition(right, partitions))
       .map(_ * handicap < _)
       .toArray
-    val (withLeft, withRight) = (Steps.of(Seq(Joins.step(join, BuildLeft))), Steps.of(Seq(Joins.step(join, BuildRight))))
+    val (withLeft, withRight) =
+      (Steps.of(Seq(Joins.step(join, BuildLeft))), Steps.of(Seq(Joins.step(join, BuildRight))))
     val counted = metrics
     leftPlans.zipPartitions(rightPlans)(_.zip(_)).mapPartitionsWithIndexInternal { (index, sides) =>
       sides.map { case (l, r) =>
@@ -51,7 +56,7 @@ case class CroupierShuffledJoinExec(original: Original, scalars: Seq[Expression]
     case read: AQEShuffleReadExec =>
       val sizes = read.partitionSpecs.collect {
         case CoalescedPartitionSpec(_, _, Some(bytes)) => bytes.toDouble
-        case piece: PartialReducerPartitionSpec => piece.dataSize.toDouble
+        case piece: PartialReducerPartitionSpec        => piece.dataSize.toDouble
       }
       Option.when(sizes.size == read.partitionSpecs.size)(sizes)
     case union: CroupierCombineExec => Some(union.children.flatMap(measured(_).getOrElse(Nil)))

@@ -13,20 +13,24 @@ import org.apache.spark.sql.vectorized.ColumnarBatch
 /** Joins native nodes into one pipeline, also across the nodes that Spark puts around an exchange. */
 object Fragments {
   def isNative(plan: SparkPlan): Boolean = plan match {
-    case read: AQEShuffleReadExec => isNative(read.child)
+    case read: AQEShuffleReadExec     => isNative(read.child)
     case stage: ShuffleQueryStageExec => isNative(stage.plan)
-    case reused: ReusedExchangeExec => isNative(reused.child)
-    case _ => plan.isInstanceOf[CroupierExec]
+    case reused: ReusedExchangeExec   => isNative(reused.child)
+    case _                            => plan.isInstanceOf[CroupierExec]
   }
 
   /** Spark hands on whatever RDD a native node gave it, so the plans can be taken out of that. */
   def plans(native: SparkPlan): RDD[TaskPlan] = native match {
     case ours: CroupierExec => ours.plans()
-    case _ => native.executeColumnar().asInstanceOf[NativeBatches].plans
+    case _                  => native.executeColumnar().asInstanceOf[NativeBatches].plans
   }
 
   /** Passes each partition through `steps`. */
-  def through(input: RDD[TaskPlan], steps: Steps, metrics: Map[String, SQLMetric] = Map.empty): RDD[TaskPlan] =
+  def through(
+      input: RDD[TaskPlan],
+      steps: Steps,
+      metrics: Map[String, SQLMetric] = Map.empty
+  ): RDD[TaskPlan] =
     input.mapPartitionsWithIndexInternal { (index, plans) =>
       plans.map(plan => TaskPlan(steps, Seq(plan), metrics = metrics, partition = index))
     }

@@ -42,13 +42,14 @@ private class RowInput(open: => Iterator[InternalRow], types: Seq[DataType]) ext
     else
       rows.next() match {
         case row: UnsafeRow => row
-        case row => toUnsafe(row)
+        case row            => toUnsafe(row)
       }
 
   override protected def sizeOf(row: UnsafeRow): Int = row.getSizeInBytes
 
   override protected def copy(row: UnsafeRow, target: ByteBuffer): Unit = row.getBaseObject match {
-    case bytes: Array[Byte] => target.put(bytes, (row.getBaseOffset - Platform.BYTE_ARRAY_OFFSET).toInt, sizeOf(row))
+    case bytes: Array[Byte] =>
+      target.put(bytes, (row.getBaseOffset - Platform.BYTE_ARRAY_OFFSET).toInt, sizeOf(row))
     case _ => target.put(row.getBytes)
   }
 }
@@ -63,17 +64,19 @@ object RowInput {
 }
 
 /** Spark counts a block as one record, so `addRecords` is told of the rest of its rows. */
-private final class BlockInput(blocks: Iterator[InternalRow], addRecords: Long => Unit) extends FrameInput[Block] {
+private final class BlockInput(blocks: Iterator[InternalRow], addRecords: Long => Unit)
+    extends FrameInput[Block] {
   private val handed = ArrayBuffer.empty[Block] // in the last buffer
 
-  override def call(request: JValue, buffer: ByteBuffer): JValue = (request \ "damaged", request \ "why") match {
-    case (JInt(frame), JString(why)) =>
-      handed(frame.toInt).onDamage(why)
-      JNull
-    case _ =>
-      handed.clear()
-      super.call(request, buffer)
-  }
+  override def call(request: JValue, buffer: ByteBuffer): JValue =
+    (request \ "damaged", request \ "why") match {
+      case (JInt(frame), JString(why)) =>
+        handed(frame.toInt).onDamage(why)
+        JNull
+      case _ =>
+        handed.clear()
+        super.call(request, buffer)
+    }
 
   override protected def nextItem(): Block = if (blocks.hasNext) blocks.next().asInstanceOf[Block] else null
   override protected def sizeOf(block: Block): Int = block.bytes.remaining

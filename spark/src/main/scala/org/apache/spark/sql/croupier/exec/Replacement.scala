@@ -21,7 +21,9 @@ object Original {
     override protected def doExecute(): RDD[InternalRow] = throw new IllegalStateException("a stub was run")
   }
 
-  def of(node: SparkPlan): Original = Original(node.withNewChildren(node.children.map(child => Stub(child.output))))
+  def of(node: SparkPlan): Original = Original(
+    node.withNewChildren(node.children.map(child => Stub(child.output)))
+  )
 }
 
 /** A native node that stands for one of Spark's, and takes its name, columns and identity from it. */
@@ -45,7 +47,8 @@ trait Replacement extends CroupierExec {
   override lazy val output: Seq[Attribute] = stock.output
   override def outputPartitioning: Partitioning = stock.outputPartitioning
 
-  override def simpleString(maxFields: Int): String = s"Croupier${stock.simpleString(maxFields).stripPrefix("!")}"
+  override def simpleString(maxFields: Int): String =
+    s"Croupier${stock.simpleString(maxFields).stripPrefix("!")}"
   override def argString(maxFields: Int): String = simpleString(maxFields).stripPrefix(nodeName).trim
 
   override protected def doCanonicalize(): SparkPlan =
@@ -54,7 +57,9 @@ trait Replacement extends CroupierExec {
 
 object Replacement {
   def withValues(node: SparkPlan, valueOf: Expression => Any): SparkPlan =
-    node.transformExpressions { case subquery: ScalarSubquery => SubqueryValue(valueOf(subquery), subquery.dataType) }
+    node.transformExpressions { case subquery: ScalarSubquery =>
+      SubqueryValue(valueOf(subquery), subquery.dataType)
+    }
 
   def metrics(spark: SparkContext, spills: Boolean): Map[String, SQLMetric] = Map(
     "numOutputRows" -> SQLMetrics.createMetric(spark, "number of output rows"),

@@ -29,12 +29,14 @@ final class Router(direct: Boolean, metrics: Map[String, SQLMetric]) {
   }
 
   def route(partitioning: Partitioning, child: SparkPlan, input: RDD[TaskPlan]): Routing = {
-    def divided(bounds: Seq[UnsafeRow]) = Fragments.through(input, Steps.of(Seq(step(partitioning, child.output, bounds))), metrics)
+    def divided(bounds: Seq[UnsafeRow]) =
+      Fragments.through(input, Steps.of(Seq(step(partitioning, child.output, bounds))), metrics)
     partitioning match {
       case RangePartitioning(orders, partitions) =>
         val bounds = RangeBounds.choose(keysOf(child, orders.map(_.child)), orders, partitions)
         Routing(divided(bounds), bounds.size + 1)
-      case RoundRobinPartitioning(partitions) if partitions > 1 => Routing(dealt(partitioning, child, input), partitions)
+      case RoundRobinPartitioning(partitions) if partitions > 1 =>
+        Routing(dealt(partitioning, child, input), partitions)
       case _ => Routing(divided(Nil), partitioning.numPartitions)
     }
   }
@@ -44,37 +46,53 @@ final class Router(direct: Boolean, metrics: Map[String, SQLMetric]) {
     val routes = partitioning match {
       case HashPartitioning(expressions, _) => Seq(keys(expressions))
       case RangePartitioning(orders, _) =>
-        Seq(keys(orders.map(_.child)), "order" -> Step.sortKeys(orders, orders.indices), "bounds" -> JArray(bounds.map(Step.row).toList))
+        Seq(
+          keys(orders.map(_.child)),
+          "order" -> Step.sortKeys(orders, orders.indices),
+          "bounds" -> JArray(bounds.map(Step.row).toList)
+        )
       case SinglePartition | _: RoundRobinPartitioning => Nil
-      case _ => throw Unsupported(s"$partitioning is not supported")
+      case _                                           => throw Unsupported(s"$partitioning is not supported")
     }
-    val codec = if (direct && SparkEnv.get.conf.get(SHUFFLE_COMPRESS)) SparkEnv.get.conf.get(IO_COMPRESSION_CODEC) else ""
-    val common = Seq("partitions" -> JLong(partitioning.numPartitions.toLong), "inOrder" -> JBool(direct), "codec" -> JString(codec))
+    val codec =
+      if (direct && SparkEnv.get.conf.get(SHUFFLE_COMPRESS)) SparkEnv.get.conf.get(IO_COMPRESSION_CODEC)
+      else ""
+    val common = Seq(
+      "partitions" -> JLong(partitioning.numPartitions.toLong),
+      "inOrder" -> JBool(direct),
+      "codec" -> JString(codec)
+    )
     Step("shuffle", common ++ routes: _*)
   }
 
   /** A retry must deal each row as before, so rows are sorted first unless their order is certain. */
   private def dealt(partitioning: Partitioning, child: SparkPlan, input: RDD[TaskPlan]): RDD[TaskPlan] = {
-    val isRepeatable = input.outputDeterministicLevel == DeterministicLevel.DETERMINATE && keepsInputOrder(child)
+    val isRepeatable =
+      input.outputDeterministicLevel == DeterministicLevel.DETERMINATE && keepsInputOrder(child)
     val sort = if (isRepeatable) Nil else Seq(Step("repeatable_order"))
-    val (deal, partitions, counted) = (step(partitioning, child.output, Nil), partitioning.numPartitions, metrics)
+    val (deal, partitions, counted) =
+      (step(partitioning, child.output, Nil), partitioning.numPartitions, metrics)
     input.mapPartitionsWithIndexInternal { (index, plans) =>
-      val first = JObject("firstPartition" -> JLong(new XORShiftRandom(index.toLong).nextInt(partitions) + 1L))
+      val first =
+        JObject("firstPartition" -> JLong(new XORShiftRandom(index.toLong).nextInt(partitions) + 1L))
       plans.map(plan => TaskPlan(Steps.of(sort :+ deal.merge(first: JValue)), Seq(plan), metrics = counted))
     }
   }
 
   private def keepsInputOrder(plan: SparkPlan): Boolean = plan match {
-    case _: CroupierScanExec => true
+    case _: CroupierScanExec    => true
     case _: CroupierCombineExec => plan.children.forall(keepsInputOrder)
     case CroupierOperatorExec(Original(_: FilterExec | _: ProjectExec), _, child) => keepsInputOrder(child)
-    case _ => false
+    case _                                                                        => false
   }
 
   private def keysOf(child: SparkPlan, keys: Seq[Expression]): NativeBatches = {
     val narrowed = narrow(child, AttributeSet(keys))
     val project = Step("project", "expressions" -> Operators.expressions(keys, narrowed.output))
-    new NativeBatches(Fragments.through(Fragments.plans(narrowed), Steps.of(Seq(project))), keys.map(_.dataType))
+    new NativeBatches(
+      Fragments.through(Fragments.plans(narrowed), Steps.of(Seq(project))),
+      keys.map(_.dataType)
+    )
   }
 
   /** The same rows, read without the columns that are not needed where that is simple. */

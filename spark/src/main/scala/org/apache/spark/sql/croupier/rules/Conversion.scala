@@ -23,9 +23,11 @@ object Conversion extends Rule[SparkPlan] {
     if (!CroupierConf.enabled(conf)) plan
     else if (plan.exists(_.logicalLink.exists(_.isStreaming))) staysInSpark(plan, "it is a streaming query")
     else
-      new Converter(CroupierScanExec.asksForInputFile(plan)).convert(RowCosts(plan), OrderNeed.IfUserSorted) match {
+      new Converter(CroupierScanExec.asksForInputFile(plan))
+        .convert(RowCosts(plan), OrderNeed.IfUserSorted) match {
         // An adaptive stage must end in its exchange, which can also give rows.
-        case ColumnarToRowExec(exchange: ShuffleExchangeLike) if plan.isInstanceOf[ShuffleExchangeLike] => exchange
+        case ColumnarToRowExec(exchange: ShuffleExchangeLike) if plan.isInstanceOf[ShuffleExchangeLike] =>
+          exchange
         case converted => converted
       }
 
@@ -55,16 +57,17 @@ private final class Converter(asksForInputFile: Boolean) {
   }
 
   private def convertOnce(plan: SparkPlan, need: OrderNeed): SparkPlan = plan match {
-    case Native(_) => plan
-    case ColumnarToRowExec(scan: FileSourceScanExec) => convertScan(scan).getOrElse(plan)
+    case Native(_)                                          => plan
+    case ColumnarToRowExec(scan: FileSourceScanExec)        => convertScan(scan).getOrElse(plan)
     case scan: FileSourceScanExec if !scan.supportsColumnar => convertScan(scan).getOrElse(plan)
     // Spark's union loses its partitioning when it works on columns.
-    case ColumnarToRowExec(union: UnionExec) => convert(union.withNewChildren(union.children.map(ColumnarToRowExec)), need)
+    case ColumnarToRowExec(union: UnionExec) =>
+      convert(union.withNewChildren(union.children.map(ColumnarToRowExec)), need)
     case _ if plan.supportsColumnar && !plan.supportsRowBased => plan
     case top: TakeOrderedAndProjectExec =>
       top.withNewChildren(Seq(convert(top.child, OrderNeed.Never) match {
         case rows @ Native(child) => attempt(top)(asRows(Replacements.topRows(top, child))).getOrElse(rows)
-        case rows => rows
+        case rows                 => rows
       }))
     case _ =>
       attempt(plan)(Replacements.of(plan)).flatten.flatMap(replace(plan, _, need)).getOrElse {
@@ -89,7 +92,7 @@ private final class Converter(asksForInputFile: Boolean) {
     attempt(node) {
       val replaced = make(children.map {
         case Native(child) => child
-        case rows => if (isBroadcast(rows)) rows else CroupierFromRowsExec(rows)
+        case rows          => if (isBroadcast(rows)) rows else CroupierFromRowsExec(rows)
       })
       node.logicalLink.foreach(replaced.setTagValue(SparkPlan.LOGICAL_PLAN_INHERITED_TAG, _))
       val order = need.toRestore(node)
@@ -98,7 +101,8 @@ private final class Converter(asksForInputFile: Boolean) {
     }
   }
 
-  private def isBroadcast(plan: SparkPlan): Boolean = plan.outputPartitioning.isInstanceOf[BroadcastPartitioning]
+  private def isBroadcast(plan: SparkPlan): Boolean =
+    plan.outputPartitioning.isInstanceOf[BroadcastPartitioning]
 
   /** A write gives no rows, so it needs no transition. */
   private def asRows(native: SparkPlan): SparkPlan =

@@ -16,9 +16,9 @@ private sealed trait OrderNeed {
   /** What a node asks of each child, if it runs natively or if it stays in Spark. */
   def forChildren(node: SparkPlan, native: Boolean): OrderNeed = node match {
     case _: Exchange | _: SortExec | _: TakeOrderedAndProjectExec => Never
-    case _: BaseJoinExec if native => Never
-    case _: BaseAggregateExec if native => IfUserSorted
-    case _: WindowExec if native => if (this == Always) Always else IfUserSorted
+    case _: BaseJoinExec if native                                => Never
+    case _: BaseAggregateExec if native                           => IfUserSorted
+    case _: WindowExec if native           => if (this == Always) Always else IfUserSorted
     case _: WindowGroupLimitExec if native => this
     case _ => if (node.requiredChildOrdering.exists(_.nonEmpty)) Always else this
   }
@@ -27,24 +27,25 @@ private sealed trait OrderNeed {
   def withoutSorts(node: SparkPlan): Seq[SparkPlan] = {
     val sortsItself = node match {
       case _: BaseJoinExec | _: BaseAggregateExec | _: WindowExec => true
-      case _: WindowGroupLimitExec => this != Always
-      case _ => false
+      case _: WindowGroupLimitExec                                => this != Always
+      case _                                                      => false
     }
     node.children.zip(node.requiredChildOrdering).map {
       // A longer order is the user's, and decides among ties.
       case (SortExec(order, false, child, _), required) if sortsItself && order.size == required.size => child
-      case (child, _) => child
+      case (child, _)                                                                                 => child
     }
   }
 
   /** The order to restore above the replacement of `node`. */
   def toRestore(node: SparkPlan): Seq[SortOrder] = {
     val matters = node match {
-      case _: BaseJoinExec => this == Always || (this == IfUserSorted && WantedOrder.mayMatter(node))
+      case _: BaseJoinExec      => this == Always || (this == IfUserSorted && WantedOrder.mayMatter(node))
       case _: SortAggregateExec => this != Never
-      case _ => false
+      case _                    => false
     }
-    if (matters) node.outputOrdering.takeWhile(_.child.references.subsetOf(AttributeSet(node.output))) else Nil
+    if (matters) node.outputOrdering.takeWhile(_.child.references.subsetOf(AttributeSet(node.output)))
+    else Nil
   }
 }
 

@@ -23,7 +23,8 @@ private object Replacements {
   def of(node: SparkPlan): Option[Make] = {
     lazy val original = Original.of(node)
     lazy val blank = Replacement.withValues(node, _ => null)
-    def check(steps: Seq[JValue], inputs: Seq[SparkPlan]): Unit = Native.check(steps, inputs.map(_.output), node.output)
+    def check(steps: Seq[JValue], inputs: Seq[SparkPlan]): Unit =
+      Native.check(steps, inputs.map(_.output), node.output)
 
     PartialFunction.condOpt(node) {
       case ShuffleExchangeExec(partitioning, child, origin, advisorySize) =>
@@ -52,7 +53,11 @@ private object Replacements {
 
   /** The first rows of each partition, for a TakeOrderedAndProject over a native child. */
   def topRows(node: TakeOrderedAndProjectExec, child: SparkPlan): SparkPlan = {
-    Native.check(Seq(Operators.sort(node.sortOrder, child.output, node.limit)), Seq(child.output), child.output)
+    Native.check(
+      Seq(Operators.sort(node.sortOrder, child.output, node.limit)),
+      Seq(child.output),
+      child.output
+    )
     CroupierTopRowsExec(node.limit, node.sortOrder, child)
   }
 }

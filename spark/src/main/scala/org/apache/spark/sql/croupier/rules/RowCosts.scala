@@ -11,11 +11,11 @@ import org.apache.spark.sql.execution.joins.ShuffledJoin
 import org.apache.spark.sql.execution.window.{WindowExec, WindowGroupLimitExec}
 import org.apache.spark.sql.types.{ArrayType, MapType, StructType}
 
-/** Decides where turning Spark's rows into columns repays: before a shuffled join, a window, a Parquet write or
-  * a total sort, and before the exchange and the sort that feed one.
+/** Decides where turning Spark's rows into columns repays: before a shuffled join, a window, a Parquet write
+  * or a total sort, and before the exchange and the sort that feed one.
   *
-  * As a rule it marks those nodes and changes nothing. It runs while the whole plan is in view, because a stage
-  * does not know its reader.
+  * As a rule it marks those nodes and changes nothing. It runs while the whole plan is in view, because a
+  * stage does not know its reader.
   */
 object RowCosts extends Rule[SparkPlan] {
   private val FeedsCostlyWork = TreeNodeTag[Unit]("croupier.feedsCostlyWork")
@@ -28,15 +28,15 @@ object RowCosts extends Rule[SparkPlan] {
   def repaysConversion(node: SparkPlan): Boolean = CroupierConf.convertsRows(conf).getOrElse {
     val isFlat = node.children.flatMap(_.output).map(_.dataType).forall {
       case _: ArrayType | _: MapType | _: StructType => false
-      case _ => true
+      case _                                         => true
     }
     isFlat && (isCostly(node) || node.getTagValue(FeedsCostlyWork).nonEmpty)
   }
 
   private def isCostly(node: SparkPlan): Boolean = node match {
-    case sort: SortExec => sort.global
+    case sort: SortExec        => sort.global
     case write: WriteFilesExec => write.fileFormat.isInstanceOf[ParquetFileFormat]
-    case _ => node.isInstanceOf[ShuffledJoin] || node.isInstanceOf[WindowExec]
+    case _                     => node.isInstanceOf[ShuffledJoin] || node.isInstanceOf[WindowExec]
   }
 
   private def markFeeders(node: SparkPlan): Unit = node match {
@@ -45,6 +45,6 @@ object RowCosts extends Rule[SparkPlan] {
       node.setTagValue(FeedsCostlyWork, ())
       node.children.foreach(markFeeders)
     case _: ProjectExec => node.children.foreach(markFeeders)
-    case _ =>
+    case _              =>
   }
 }

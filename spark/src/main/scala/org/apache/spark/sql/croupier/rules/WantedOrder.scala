@@ -15,7 +15,7 @@ object WantedOrder extends SparkStrategy {
     Nil
   }
 
-  def mayMatter(join: SparkPlan): Boolean = 
+  def mayMatter(join: SparkPlan): Boolean =
     !join.logicalLink.exists(link => link.isInstanceOf[Join] && link.getTagValue(Mark).isEmpty)
 
   private def mark(plan: LogicalPlan): Unit = plan match {

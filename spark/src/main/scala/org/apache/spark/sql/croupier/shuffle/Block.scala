@@ -5,18 +5,28 @@ import java.nio.ByteBuffer
 
 import scala.reflect.ClassTag
 
-import org.apache.spark.serializer.{DeserializationStream, SerializationStream, Serializer, SerializerInstance}
+import org.apache.spark.serializer.{
+  DeserializationStream,
+  SerializationStream,
+  Serializer,
+  SerializerInstance
+}
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow
 
-/** One of the engine's shuffle blocks. It poses as a row, so that Spark's own RDD can fetch it for every kind of
-  * adaptive read. `onDamage` is told why the engine could not read it.
+/** One of the engine's shuffle blocks. It poses as a row, so that Spark's own RDD can fetch it for every kind
+  * of adaptive read. `onDamage` is told why the engine could not read it.
   */
 final class Block(val rows: Int, val bytes: ByteBuffer, val onDamage: String => Unit = _ => ())
     extends GenericInternalRow(0) {
 
   /** What is stored before the bytes. The last word guards the other two. */
   def header: ByteBuffer =
-    ByteBuffer.allocate(Block.HeaderBytes).putInt(rows).putInt(bytes.remaining).putInt(~(rows ^ bytes.remaining)).flip()
+    ByteBuffer
+      .allocate(Block.HeaderBytes)
+      .putInt(rows)
+      .putInt(bytes.remaining)
+      .putInt(~(rows ^ bytes.remaining))
+      .flip()
 }
 
 object Block {

@@ -28,7 +28,9 @@ object RangeBounds {
 
     // A partition with far more than its share of the rows is sampled again, with room for its share.
     val total = samples.map(_._1).sum
-    val shares = samples.map { case (rows, _) => math.min(wanted * rows / math.max(total, 1), rows.toDouble).toInt }
+    val shares = samples.map { case (rows, _) =>
+      math.min(wanted * rows / math.max(total, 1), rows.toDouble).toInt
+    }
     val large = shares.indices.filter(shares(_) > each)
     if (large.nonEmpty) {
       val resampled = PartitionPruningRDD
@@ -40,15 +42,25 @@ object RangeBounds {
     val weighted = ArrayBuffer.from(samples).flatMap { case (rows, sample) =>
       sample.map(key => (key: InternalRow, rows.toFloat / sample.length))
     }
-    implicit val ordering: Ordering[InternalRow] = new LazilyGeneratedOrdering(orders.zipWithIndex.map {
-      case (order, i) => order.copy(child = BoundReference(i, order.dataType, true), sameOrderExpressions = Nil)
-    })
+    implicit val ordering: Ordering[InternalRow] = new LazilyGeneratedOrdering(
+      orders.zipWithIndex.map { case (order, i) =>
+        order.copy(child = BoundReference(i, order.dataType, true), sameOrderExpressions = Nil)
+      }
+    )
     if (weighted.isEmpty) Nil
-    else RangePartitioner.determineBounds(weighted, math.min(partitions, weighted.size)).toSeq.map(_.asInstanceOf[UnsafeRow])
+    else
+      RangePartitioner
+        .determineBounds(weighted, math.min(partitions, weighted.size))
+        .toSeq
+        .map(_.asInstanceOf[UnsafeRow])
   }
 
   /** The number of rows, and `size` of them chosen evenly, by Li's algorithm L. */
-  private def reservoir(batches: Iterator[ColumnarBatch], types: Array[DataType], size: Int): (Long, Array[UnsafeRow]) = {
+  private def reservoir(
+      batches: Iterator[ColumnarBatch],
+      types: Array[DataType],
+      size: Int
+  ): (Long, Array[UnsafeRow]) = {
     val random = new SplittableRandom(TaskContext.getPartitionId())
     val toUnsafe = UnsafeProjection.create(types)
     val sample = ArrayBuffer.empty[UnsafeRow]

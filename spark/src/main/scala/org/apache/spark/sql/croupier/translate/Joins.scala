@@ -18,22 +18,24 @@ object Joins {
 
   def broadcastSide(join: SparkPlan): BuildSide = join match {
     case hashed: BroadcastHashJoinExec => hashed.buildSide
-    case _ => join.asInstanceOf[BroadcastNestedLoopJoinExec].buildSide
+    case _                             => join.asInstanceOf[BroadcastNestedLoopJoinExec].buildSide
   }
 
   /** The probing side first. */
-  def oriented[T](left: T, right: T, build: BuildSide): (T, T) = if (build == BuildRight) (left, right) else (right, left)
+  def oriented[T](left: T, right: T, build: BuildSide): (T, T) =
+    if (build == BuildRight) (left, right) else (right, left)
 
   private def fields(join: BaseJoinExec, build: BuildSide): Seq[(String, JValue)] = {
     // The rows of each side that are given on their own, and whether matching pairs are.
     val (leftAlone, rightAlone, pairs) = join.joinType match {
       case _: InnerLike => ("none", "none", true)
-      case LeftOuter => ("unmatched", "none", true)
-      case RightOuter => ("none", "unmatched", true)
-      case FullOuter => ("unmatched", "unmatched", true)
-      case LeftSemi => ("matched", "none", false)
-      case LeftAnti => ("unmatched", "none", false)
-      case _: ExistenceJoin => throw Unsupported("a join for EXISTS or IN inside another condition is not supported")
+      case LeftOuter    => ("unmatched", "none", true)
+      case RightOuter   => ("none", "unmatched", true)
+      case FullOuter    => ("unmatched", "unmatched", true)
+      case LeftSemi     => ("matched", "none", false)
+      case LeftAnti     => ("unmatched", "none", false)
+      case _: ExistenceJoin =>
+        throw Unsupported("a join for EXISTS or IN inside another condition is not supported")
       case other => throw Unsupported(s"a join of type ${other.sql} is not supported")
     }
     val (probe, held) = oriented(join.left.output, join.right.output, build)

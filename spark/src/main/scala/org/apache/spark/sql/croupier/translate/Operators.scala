@@ -14,17 +14,18 @@ object Operators {
   /** Defined for the kinds of node that the engine has. It may still throw [[Unsupported]]. */
   val steps: PartialFunction[SparkPlan, Seq[JValue]] = {
     case FilterExec(condition, child) => Seq(filter(condition, child.output))
-    case ProjectExec(columns, child) => Seq(Step("project", "expressions" -> expressions(columns, child.output)))
-    case node: SortExec => Seq(sort(node.sortOrder, node.child.output))
+    case ProjectExec(columns, child) =>
+      Seq(Step("project", "expressions" -> expressions(columns, child.output)))
+    case node: SortExec           => Seq(sort(node.sortOrder, node.child.output))
     case LocalLimitExec(limit, _) => Seq(Step("limit", "limit" -> JLong(limit.toLong)))
     case GlobalLimitExec(end, _, offset) =>
       val limit = if (end < 0) Long.MaxValue else math.max(end - offset, 0).toLong
       Seq(Step("limit", "offset" -> JLong(offset.toLong), "limit" -> JLong(limit)))
     case ExpandExec(projections, _, child) =>
       Seq(Step("expand", "projections" -> JArray(projections.map(expressions(_, child.output)).toList)))
-    case node: GenerateExec => explode(node)
-    case node: BaseAggregateExec => Aggregates.steps(node)
-    case node: WindowExec => Windows.steps(node)
+    case node: GenerateExec         => explode(node)
+    case node: BaseAggregateExec    => Aggregates.steps(node)
+    case node: WindowExec           => Windows.steps(node)
     case node: WindowGroupLimitExec => Windows.groupLimitSteps(node)
   }
 
@@ -44,14 +45,16 @@ object Operators {
 
   private def explode(node: GenerateExec): Seq[JValue] = node.generator match {
     case generator: ExplodeBase =>
-      val kept = node.requiredChildOutput.map(column => node.child.output.indexWhere(_.exprId == column.exprId))
+      val kept =
+        node.requiredChildOutput.map(column => node.child.output.indexWhere(_.exprId == column.exprId))
       val step = Step(
         "explode",
         "collection" -> Expressions.translate(generator.child, node.child.output),
         "kept" -> Step.numbers(kept),
         "outer" -> JBool(node.outer)
       )
-      if (generator.position) Seq(step) else Seq(step, Step.select((0 to node.output.size).filter(_ != kept.size)))
+      if (generator.position) Seq(step)
+      else Seq(step, Step.select((0 to node.output.size).filter(_ != kept.size)))
     case other => throw Unsupported(s"the generator ${other.prettyName} is not supported")
   }
 }
