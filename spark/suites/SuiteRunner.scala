@@ -40,7 +40,7 @@ object SuiteRunner {
       case Seq("--quick") => listed.filter(_.quick)
       case names => names.map(name => listed.find(_.name == name).getOrElse(Listed(name, false, Map.empty)))
     }
-    println(f"${"suite"}%-50s passed excluded failed native nodes seconds")
+    println(f"${"suite"}%-50s passed excluded skipped failed native nodes seconds")
     sys.exit(if (chosen.map(run).forall(identity)) 0 else 1)
   }
 
@@ -67,7 +67,7 @@ object SuiteRunner {
     if (NativeNodes.ids.isEmpty) tally.fail(s"${listed.name} ran no native node")
     val seconds = (System.nanoTime() - started) / 1000000000
     println(
-      f"${listed.name}%-50s ${tally.passed}%6d ${tally.excluded}%8d ${tally.failed}%6d " +
+      f"${listed.name}%-50s ${tally.passed}%6d ${tally.excluded}%8d ${tally.skipped}%7d ${tally.failed}%6d " +
         f"${NativeNodes.ids.size}%12d $seconds%7d"
     )
     tally.failed == 0
@@ -76,6 +76,7 @@ object SuiteRunner {
   private final class Tally(mayFail: Set[String]) extends Reporter {
     var passed = 0
     var excluded = 0
+    var skipped = 0
     var failed = 0
 
     def fail(what: String): Unit = {
@@ -85,6 +86,7 @@ object SuiteRunner {
 
     override def apply(event: Event): Unit = event match {
       case _: TestSucceeded => passed += 1
+      case _: TestCanceled | _: TestIgnored => skipped += 1
       case test: TestFailed if mayFail(test.testName.trim) && !test.message.contains(WrongAnswer) => excluded += 1
       case test: TestFailed =>
         val lines = test.throwable.toSeq.flatMap(_.getStackTrace).filter(_.toString.contains("Suite.scala"))

@@ -40,7 +40,8 @@ def outcome(frame):
         with settings(session, {"spark.croupier.enabled": "false"}):
             return [tuple(row) for row in rows.select(*(col(c).cast("string") for c in rows.columns)).collect()]
     except PySparkException as error:
-        return type(error).__name__, error.getCondition(), error.getMessageParameters()
+        # The try_ function that a parse error suggests depends on how the query spelled the call.
+        return type(error).__name__, error.getCondition(), (error.getMessageParameters() or {}) | {"func": ""}
     except Py4JJavaError as error:
         cause = error.java_exception
         while cause.getCause() is not None:
@@ -112,7 +113,7 @@ ONLY_IN_THE_PLUGIN = lines(r"""xxhash64(b, i8, i, l, f, d, dc, dw, s, bin, dt, t
 ERRORS = lines("""i + 1; i8 + i8; l * l; -l; abs(i); dw * dw; i / n; i % n; l div -1; dc / dl; int(l); tinyint(i)
     int(num); date(day); boolean(num); decimal(dw); ints[2]; element_at(ints, 3); element_at(ints, n)
     make_date(2021, n, 1); to_timestamp(day, 'yyyy-MM-dd'); map(t, 1); map(n, 1, 0, 2); slice(ints, n, 1)
-    regexp_extract(s, 'a', 1); next_day(dt, t); assert_true(id < 3, s)""")
+    regexp_extract(s, 'a', 1); sequence(0, 6, n); next_day(dt, t); assert_true(id < 3, s)""")
 
 
 @pytest.mark.parametrize(
@@ -154,8 +155,9 @@ def test_what_is_not_proven_equal_stays_in_spark_and_says_why(session, expressio
         assert reason.lower() in explained(frame).split("stays in Spark:")[1].lower()
 
 
-def test_an_expression_keeps_the_time_zone_that_it_was_analyzed_in(session):
-    hours = session.table("edge").selectExpr("hour(ts) AS h")
+@pytest.mark.parametrize("expression", ["hour(ts)", "string(array(ts))", "from_unixtime(i)"])
+def test_an_expression_keeps_the_time_zone_that_it_was_analyzed_in(session, expression):
+    hours = session.table("edge").selectExpr(f"{expression} AS h")
     same_answers(session, lambda: hours.select("h"), conf={"spark.sql.session.timeZone": "Asia/Kolkata"})
 
 

@@ -15,15 +15,18 @@ Checked<double> Logarithm(double argument, double result) {
   return {result, argument <= 0 ? Fault::kNull : Fault::kNone};
 }
 
+// log(x + sqrt(x * x + one)), also where the square overflows.
+double InverseHyperbolic(double x, double one) {
+  if (std::isinf(x * x)) return std::copysign(std::log(2.0) + std::log(std::abs(x)), x);
+  return std::log(x + std::sqrt(x * x + one));
+}
+
 void AddOfOneDouble(FunctionCatalog& catalog) {
   const Signature signature = Takes({arrow::float64()}, arrow::float64());
   const std::pair<const char*, double (*)(double)> functions[] = {
       {"acos", ::acos},
-
       {"asin", ::asin},
-
       {"atan", ::atan},
-
       {"cbrt", ::cbrt},
       {"cos", ::cos},
       {"cosh", ::cosh},
@@ -37,8 +40,8 @@ void AddOfOneDouble(FunctionCatalog& catalog) {
       {"tanh", ::tanh},
       {"cot", [](double x) { return 1 / std::tan(x); }},
       // Spark's own formulas, although they lose more digits than the library's.
-      {"acosh", [](double x) { return x < 1 ? NAN : std::log(x + std::sqrt(x * x - 1)); }},
-      {"asinh", [](double x) { return std::isinf(x) ? x : std::log(x + std::sqrt(x * x + 1)); }},
+      {"acosh", [](double x) { return x < 1 ? NAN : InverseHyperbolic(x, -1); }},
+      {"asinh", [](double x) { return InverseHyperbolic(x, 1); }},
       {"atanh", [](double x) { return 0.5 * (std::log1p(x) - std::log1p(-x)); }},
       {"degrees", [](double x) { return x * (180 / pi); }},
       {"radians", [](double x) { return x * (pi / 180); }},

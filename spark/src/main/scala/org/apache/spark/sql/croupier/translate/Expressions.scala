@@ -57,7 +57,8 @@ object Expressions {
 
   /** The engine has one zone for a task, where an expression keeps the one that it was analyzed in. */
   private def checkTimeZone(expression: Expression): Unit = expression match {
-    case e: TimeZoneAwareExpression if e.timeZoneId.isDefined && (e +: e.children).exists(c => hasInstant(c.dataType)) =>
+    case cast: Cast if !hasInstant(cast.dataType) && !hasInstant(cast.child.dataType) =>
+    case e: TimeZoneAwareExpression if e.timeZoneId.isDefined =>
       val session = DateTimeUtils.getZoneId(SQLConf.get.sessionLocalTimeZone)
       Unsupported.when(
         e.zoneId.normalized != session.normalized,
