@@ -41,14 +41,16 @@ object Errors {
           case e: TimeZoneAwareExpression => e.withTimeZone(Utc.get)
         }
       }
-      rebuilt.toOption.flatMap(e => Try(e.eval()).failed.toOption).filter(isUsersError)
+      // Generated code words some errors otherwise than eval does.
+      val projection = rebuilt.map(e => UnsafeProjection.create(Seq(e))).toOption
+      projection.flatMap(project => Try(project(InternalRow.empty)).failed.toOption).filter(isUsersError)
     }
   }
 
   /** Anything else means that the call is not one of Spark's as it stands. */
   private def isUsersError(error: Throwable): Boolean = error match {
     case spark: SparkThrowable => !spark.isInternalError
-    case _: ArithmeticException | _: java.time.DateTimeException | _: IllegalArgumentException => true
+    case _: ArithmeticException | _: java.time.DateTimeException => true
     case _ => false
   }
 
@@ -58,7 +60,6 @@ object Errors {
     case ("parse_timestamp", _) => GetTimestamp(args(0), args(1), result, timeZoneId = Utc)
     case ("local_time", _) =>
       MakeTimestamp(Year(args(0)), Month(args(0)), DayOfMonth(args(0)), args(1), args(2), args(3))
-    case ("sequence", _) => Sequence(args(0), args(1), args.lift(2), Utc)
     case ("regexp_replace", _) => new RegExpReplace(args(0), args(1), args(2))
     case ("make_decimal", d: DecimalType) => MakeDecimal(args.head, d.precision, d.scale, nullOnOverflow = false)
     case ("decimal_quotient", d: DecimalType) => DecimalDivideWithOverflowCheck(args(0), args(1), d, null, false)
