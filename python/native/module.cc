@@ -25,6 +25,12 @@ class PythonErrorDetail final : public arrow::StatusDetail {
   const nb::python_error error_;
 };
 
+// None once Python has let go of it.
+nb::object OwnerOf(Engine& engine) {
+  const nb::object owner = nb::find(engine);
+  return owner ? owner : nb::none();
+}
+
 nb::object Manners(const char* name) { return nb::module_::import_("croupier._manners").attr(name); }
 
 }  // namespace
@@ -43,8 +49,11 @@ void Check(const Status& status) {
   if (status.ok()) return;
   if (const auto* detail = dynamic_cast<const PythonErrorDetail*>(status.detail().get()))
     throw nb::python_error(detail->error());
-  const nb::object error =
-      Manners("error_for")(Status::CodeAsString(status.code()).c_str(), FromText(status.message()));
+  const char* kind = status.IsAlreadyExists() ? "exists"
+                     : status.IsIOError()     ? "storage"
+                     : status.IsOutOfMemory() ? "memory"
+                                              : "invalid";
+  const nb::object error = Manners("error_for")(kind, FromText(status.message()));
   PyErr_SetObject(error.type().ptr(), error.ptr());
   throw nb::python_error();
 }
@@ -58,7 +67,7 @@ void Watch(Engine& engine, const std::function<Status(const Engine::Watcher&)>& 
     try {
       if (PyErr_CheckSignals() != 0) throw nb::python_error();
       const double seconds = engine.job().elapsed_seconds() - start;
-      if (!bar) bar = Manners("ProgressBar")();
+      if (!bar) bar = Manners("ProgressBar")(OwnerOf(engine));
       bar.attr("draw")(FromText(FormatProgress(engine.job().progress(), seconds)), seconds);
     } catch (nb::python_error& error) {
       interruption = StatusOf(std::move(error));
@@ -72,7 +81,7 @@ void Watch(Engine& engine, const std::function<Status(const Engine::Watcher&)>& 
   }
   if (bar) bar.attr("erase")();
   Check(interruption);
-  for (const std::string& notice : engine.TakeNotices()) Manners("notify")(FromText(notice));
+  for (const std::string& notice : engine.TakeNotices()) Manners("notify")(OwnerOf(engine), FromText(notice));
   Check(status);
 }
 
@@ -96,7 +105,7 @@ NB_MODULE(_native, module) {
   // Sessions are commonly still open when the interpreter exits.
   nb::set_leak_warnings(false);
   module.attr("__version__") = CROUPIER_VERSION;
-  nb::class_<Engine>(module, "Engine")
+  nb::class_<Engine>(module, "Engine", nb::dynamic_attr())
       .def_static("make", [](const nb::dict& options,
                              bool dry_run) { return Check(Engine::Make(JobOptionsIn(options), dry_run)); })
       .def_prop_ro("threads", [](Engine& engine) { return engine.job().threads(); });

@@ -1,5 +1,7 @@
 #include "native/options.h"
 
+#include "native/arrow_data.h"
+
 namespace croupier::python {
 
 std::string TextIn(const nb::dict& options, const char* key) {
@@ -21,15 +23,17 @@ JobOptions JobOptionsIn(const nb::dict& options) {
           .settings = TextsOf(options.get("conf", nb::tuple()))};
 }
 
-ReadOptions ReadOptionsIn(const nb::dict& options) {
+TableInput TableInputIn(const nb::dict& options) {
+  if (options.contains("table")) return {.table = nb::cast<const InputTable&>(options["table"]).table};
   const auto text = [&](const char* key) { return TextIn(options, key); };
-  return {.format = text("input_format"),
-          .delimiter = text("delimiter"),
-          .header = text("header"),
-          .schema = text("schema"),
-          .encoding = text("encoding"),
-          .date_order = text("date_order"),
-          .empty_rows = text("empty_rows")};
+  return {TextsOf(options["inputs"]),
+          {.format = text("input_format"),
+           .delimiter = text("delimiter"),
+           .header = text("header"),
+           .schema = text("schema"),
+           .encoding = text("encoding"),
+           .date_order = text("date_order"),
+           .empty_rows = text("empty_rows")}};
 }
 
 WriteOptions WriteOptionsIn(const nb::dict& options) {

@@ -10,8 +10,9 @@ namespace croupier::python {
 std::string TextIn(const nb::dict& options, const char* key);
 std::vector<std::string> TextsOf(nb::handle texts);
 
+// Paths under "inputs", or a Table under "table", and the read options.
+TableInput TableInputIn(const nb::dict& options);
 JobOptions JobOptionsIn(const nb::dict& options);
-ReadOptions ReadOptionsIn(const nb::dict& options);
 WriteOptions WriteOptionsIn(const nb::dict& options);
 
 }  // namespace croupier::python

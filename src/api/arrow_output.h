@@ -4,10 +4,9 @@
 #include <arrow/type_fwd.h>
 
 #include <memory>
-#include <vector>
 
 #include "api/engine.h"
-#include "api/operations.h"
+#include "columns/batch_stream.h"
 
 namespace croupier {
 
@@ -17,16 +16,5 @@ std::shared_ptr<arrow::RecordBatchReader> StreamRows(EnginePtr engine, SourcePtr
 
 // Runs `rows` as a stage and gives all of them, in order. They need no engine, and count against no limit.
 Result<std::shared_ptr<arrow::Table>> CollectTable(Job& job, const SourcePtr& rows);
-
-struct ArrowPartitions {
-  std::vector<std::shared_ptr<arrow::Table>> tables;
-  // With `partition_by`, a row for each table, with its values of those columns.
-  std::shared_ptr<arrow::RecordBatch> keys;
-};
-
-// Divides rows in memory. With `partition_by` there is a table for each distinct value, in order of first
-// appearance. Otherwise table i is partition i of `by`, `range_by`, `partitions` or `partitioner`, and may be
-// empty. Rows keep their order, unless `sort_by` gives another. The other options must be left out.
-Result<ArrowPartitions> PartitionRows(Job& job, SourcePtr rows, const WriteOptions& options);
 
 }  // namespace croupier

@@ -17,7 +17,7 @@ namespace croupier {
 
 class Session;
 
-class Engine {
+class Engine : public std::enable_shared_from_this<Engine> {
  public:
   // Its memory limit bounds the engine's own allocations, and is half of what the process may use unless
   // the options say otherwise. In a dry run no query runs and no file changes.

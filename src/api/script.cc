@@ -1,12 +1,33 @@
 #include "api/script.h"
 
+#include <algorithm>
+
 #include "api/job_text.h"
 #include "plan/write_plan.h"
+#include "runtime/exchange.h"
 #include "sql/parser/parser.h"
 #include "sql/session.h"
 
 namespace croupier {
 namespace {
+
+// Leaves each row in its split. REQUIRES: the source's rows are exact.
+class SplitPartitioner final : public Partitioner {
+ public:
+  explicit SplitPartitioner(const SplitSource& source) {
+    for (int64_t split = 0, rows = 0; split < source.num_splits(); ++split)
+      ends_.push_back(rows += source.size(split).rows);
+  }
+
+  uint32_t num_partitions() const override { return ends_.size(); }
+  Status Assign(const Batch&, int64_t first_row, std::span<uint32_t> ids) const override {
+    std::ranges::fill(ids, std::ranges::upper_bound(ends_, first_row) - ends_.begin());
+    return Status::OK();
+  }
+
+ private:
+  std::vector<int64_t> ends_;
+};
 
 // A query that is not the last result still runs, so that its errors are not missed.
 Status Show(Session& session, const ScriptPtr& script, const Syntax& statement, bool is_result,
@@ -61,7 +82,7 @@ Status RunScript(Session& session, std::string text, const WriteOptions& write,
 }
 
 Result<WriteOutcome> WriteQuery(Session& session, WriteRequest request, bool auto_compact,
-                                const std::function<Result<PlanPtr>()>& analyze) {
+                                const std::function<Result<PlanPtr>()>& analyze, bool files_by_split) {
   Job& job = session.job();
   std::unique_ptr<TableCommit> commit;
   if (!session.dry_run()) ARROW_ASSIGN_OR_RAISE(commit, BeginWrite(job, request));
@@ -74,8 +95,15 @@ Result<WriteOutcome> WriteQuery(Session& session, WriteRequest request, bool aut
   }
   // A wrong column name should not wait for the query to run.
   ARROW_RETURN_NOT_OK(WritePlan::Make(SchemaOf(rows->output), request.layout));
-  ARROW_ASSIGN_OR_RAISE(const QueryResult result, session.Run(rows));
+  ARROW_ASSIGN_OR_RAISE(QueryResult result, session.Run(rows));
   request.keep_splits = result.fixed_splits;
+  Layout& layout = request.layout;
+  if (files_by_split && result.fixed_splits && !layout.partition_by.empty() && layout.bucket_by.empty() &&
+      layout.by.empty() && layout.range_by.empty() && !layout.partitions && !layout.partitioner) {
+    if (!result.source->has_exact_rows())
+      ARROW_ASSIGN_OR_RAISE(result.source, Materialize(job, "keep rows for writing", result.source));
+    layout.partitioner = std::make_shared<SplitPartitioner>(*result.source);
+  }
   ARROW_ASSIGN_OR_RAISE(outcome, WriteSource(job, result.source, request, auto_compact, std::move(commit)));
   ARROW_RETURN_NOT_OK(session.catalog().FilesChanged(request.output));
   return outcome;

@@ -23,8 +23,9 @@ struct ScriptListener {
 Status RunScript(Session& session, std::string text, const WriteOptions& write,
                  const ScriptListener& listener);
 
-// Runs a query into a table. `analyze` gives its plan, once the table is locked.
+// Runs a query into a table. `analyze` gives its plan, once the table is locked. With `files_by_split`,
+// splits that the query chose get files of their own in each directory too.
 Result<WriteOutcome> WriteQuery(Session& session, WriteRequest request, bool auto_compact,
-                                const std::function<Result<PlanPtr>()>& analyze);
+                                const std::function<Result<PlanPtr>()>& analyze, bool files_by_split = false);
 
 }  // namespace croupier

@@ -47,11 +47,15 @@ Result<WriteRequest> WriteOptions::Parse(Settings& settings) const {
   if (auto_compact && request.mode != WriteMode::kAppend)
     return UsageError("--auto-compact needs --mode append");
   if (auto_compact) ARROW_RETURN_NOT_OK(CheckCompactable(layout.format));
+  FollowOverwriteMode(settings, request);
+  return request;
+}
+
+void FollowOverwriteMode(const Settings& settings, WriteRequest& request) {
   if (request.mode == WriteMode::kOverwrite && settings.partition_overwrite_mode == "dynamic" &&
-      !layout.partition_by.empty()) {
+      !request.layout.partition_by.empty()) {
     request.mode = WriteMode::kOverwritePartitions;
   }
-  return request;
 }
 
 }  // namespace croupier

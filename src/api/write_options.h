@@ -29,4 +29,18 @@ struct WriteOptions {
   Result<WriteRequest> Parse(Settings& settings) const;
 };
 
+// Makes an overwrite replace only the directories that get rows, if the settings say so.
+void FollowOverwriteMode(const Settings& settings, WriteRequest& request);
+
+// Puts a job's settings back, so that the options of one write do not outlast it.
+class SettingsKeeper {
+ public:
+  explicit SettingsKeeper(Job& job) : job_(job), kept_(job.settings()) {}
+  ~SettingsKeeper() { job_.mutable_settings() = std::move(kept_); }
+
+ private:
+  Job& job_;
+  Settings kept_;
+};
+
 }  // namespace croupier

@@ -94,7 +94,7 @@ class SqlCommand final : public Command {
       const size_t sign = table.find('=');
       if (sign == 0 || sign >= table.size() - 1)
         return UsageError(fmt::format("--table takes NAME=PATH, not '{}'", table));
-      const Status added = session.AddTable(table.substr(0, sign), {table.substr(sign + 1)}, read_);
+      const Status added = session.AddTable(table.substr(0, sign), {{table.substr(sign + 1)}, read_});
       if (!added.ok()) return UsageError("--table: " + added.message());
     }
     return Status::OK();

@@ -25,13 +25,19 @@ Result<bool> KeepsOldFiles(Job& job, const WriteRequest& request) {
                              [](const FileEntry& child) { return !IsHiddenName(LastName(child.path)); });
 }
 
+Result<std::unique_ptr<OutputFormat>> MakeFormat(Job& job, const SchemaPtr& schema, const WritePlan& plan,
+                                                 const WriteRequest& request) {
+  if (request.csv) return MakeTextFormat(schema, plan.format_options, *request.csv);
+  return OutputFormat::Make(job, schema, plan.format_options);
+}
+
 // A table without rows still needs a file for its schema. With no directories to name them, the partition
 // columns go in the file too; the commit of the first rows removes it.
-Result<std::vector<WrittenFile>> WriteSchemaFile(Job& job, const WritePlan& plan, const Location& staging) {
+Result<std::vector<WrittenFile>> WriteSchemaFile(Job& job, const WritePlan& plan, const WriteRequest& request,
+                                                 const Location& staging) {
   arrow::FieldVector fields = plan.file_schema->fields();
   for (const int column : plan.directory_columns) fields.push_back(plan.schema->field(column));
-  ARROW_ASSIGN_OR_RAISE(auto format,
-                        OutputFormat::Make(job, arrow::schema(std::move(fields)), plan.format_options));
+  ARROW_ASSIGN_OR_RAISE(auto format, MakeFormat(job, arrow::schema(std::move(fields)), plan, request));
   OutputFiles output(job, staging, std::move(format));
   const auto bucket = plan.bucket_keys.empty() ? std::nullopt : std::optional<uint32_t>(0);
   ARROW_RETURN_NOT_OK(FileSequence(output, {.bucket = bucket}, 1).WriteEmptyFile());
@@ -47,7 +53,7 @@ Result<std::unique_ptr<TableCommit>> BeginWrite(Job& job, const WriteRequest& re
 Result<std::vector<WrittenFile>> WriteTable(Job& job, const SourcePtr& source, const WriteRequest& request,
                                             std::unique_ptr<TableCommit> commit) {
   ARROW_ASSIGN_OR_RAISE(const WritePlan plan, WritePlan::Make(source->schema(), request.layout));
-  ARROW_ASSIGN_OR_RAISE(auto format, OutputFormat::Make(job, plan.file_schema, plan.format_options));
+  ARROW_ASSIGN_OR_RAISE(auto format, MakeFormat(job, plan.file_schema, plan, request));
   if (commit == nullptr) {
     ARROW_ASSIGN_OR_RAISE(commit, BeginWrite(job, request));
   }
@@ -58,7 +64,7 @@ Result<std::vector<WrittenFile>> WriteTable(Job& job, const SourcePtr& source, c
   if (files.empty()) {
     ARROW_ASSIGN_OR_RAISE(const bool keeps_old_files, KeepsOldFiles(job, request));
     if (!keeps_old_files) {
-      ARROW_ASSIGN_OR_RAISE(files, WriteSchemaFile(job, plan, commit->staging()));
+      ARROW_ASSIGN_OR_RAISE(files, WriteSchemaFile(job, plan, request, commit->staging()));
     }
   }
   ARROW_RETURN_NOT_OK(job.CheckCancelled());
@@ -69,7 +75,7 @@ Result<std::vector<WrittenFile>> WriteTable(Job& job, const SourcePtr& source, c
 Result<std::vector<std::string>> ExplainWrite(Job& job, const SourcePtr& source,
                                               const WriteRequest& request) {
   ARROW_ASSIGN_OR_RAISE(const WritePlan plan, WritePlan::Make(source->schema(), request.layout));
-  ARROW_RETURN_NOT_OK(OutputFormat::Make(job, plan.file_schema, plan.format_options));
+  ARROW_RETURN_NOT_OK(MakeFormat(job, plan.file_schema, plan, request));
   ARROW_RETURN_NOT_OK(TableCommit::Check(job, CommitOptionsOf(request)));
   const RowsAndBytes size = source->total_size();
   std::vector<std::string> steps = plan.Describe(job.settings());

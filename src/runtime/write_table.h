@@ -8,6 +8,7 @@
 #include "base/storage.h"
 #include "columns/batch_stream.h"
 #include "table/commit/table_commit.h"
+#include "table/formats/csv_dialect.h"
 #include "table/write/layout.h"
 #include "table/write/written_file.h"
 
@@ -19,6 +20,7 @@ struct WriteRequest {
   Layout layout;
   // Without partitioning options, makes split i the partition i instead of cutting all rows by size.
   bool keep_splits = false;
+  std::optional<CsvDialect> csv;  // only for CSV
 };
 
 // Locks the target. Calling it before the input is listed keeps a rewrite in place from missing rows that

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "plan/logical_plan.h"
+#include "runtime/write_table.h"
 #include "sql/parser/syntax.h"
-#include "table/write/layout.h"
 
 namespace croupier {
 
@@ -22,6 +22,13 @@ struct TableDefinition {
   std::string compression;  // empty for the format's default
   // What ANALYZE TABLE counted, by lower-case column name.
   std::map<std::string, int64_t> distinct_values;
+  std::shared_ptr<const Table> opened;  // in place of the inputs, for rows that are in no files
+  bool managed = false;                 // it lies in the warehouse, and DROP TABLE deletes it
+
+  // Takes one of Spark's options for files, such as "header" or "sep".
+  Status SetOption(std::string_view key, const std::string& value);
+  // What writes the table's files.
+  Result<WriteRequest> RequestFor(const Settings& settings, WriteMode mode) const;
 };
 
 // The names and files that a query reads.
@@ -30,18 +37,35 @@ class Dependencies {
   void AddName(std::string_view name);
   // A file, a directory or a glob.
   Status AddFiles(Job& job, const std::string& input);
-  void Add(const Dependencies& other) { keys_.insert(other.keys_.begin(), other.keys_.end()); }
+  // Files whose listing is kept, until a change drops rows that were cached from it.
+  void AddListing(std::shared_ptr<std::shared_ptr<const Table>> listing) {
+    listings_.insert(std::move(listing));
+  }
+  void Add(const Dependencies& other);
 
   bool Overlap(const Dependencies& other) const;
+  void ForgetListings() const;
 
  private:
   std::set<std::string> keys_;  // two overlap if one starts with the other
+  std::set<std::shared_ptr<std::shared_ptr<const Table>>> listings_;
 };
 
+struct CachedRows {
+  bool wanted = false;
+  SourcePtr rows;  // null until they are next needed
+  Dependencies from;
+};
+
+struct Derivation;
+using DerivationPtr = std::shared_ptr<const Derivation>;
+
+// A query's text, or else a DataFrame.
 struct ViewDefinition {
   ScriptPtr script;
   const Syntax* query = nullptr;
   std::vector<std::string> column_names;  // empty for the query's own
+  DerivationPtr derivation;
 };
 
 struct CatalogEntry {
@@ -49,11 +73,11 @@ struct CatalogEntry {
   bool temporary = true;
   std::optional<TableDefinition> table;
   std::optional<ViewDefinition> view;
-
-  bool cached = false;
-  SourcePtr cached_rows;  // null until they are next needed
-  Dependencies cached_from;
+  std::shared_ptr<CachedRows> cache = std::make_shared<CachedRows>();  // a DataFrame shares its own
 };
+
+// By lower-case name.
+using CatalogEntries = std::map<std::string, std::shared_ptr<CatalogEntry>>;
 
 class Catalog {
  public:
@@ -63,14 +87,20 @@ class Catalog {
   CatalogEntry* Find(std::string_view name);
   // The error lists the names that exist.
   Result<CatalogEntry*> Get(const Syntax& path);
-  const std::map<std::string, CatalogEntry>& entries() const { return entries_; }
+  const CatalogEntries& entries() const { return entries_; }
 
   // These three also drop the cached rows that came from what changed.
   void Put(CatalogEntry entry);
   void Remove(const std::string& name);
   Status FilesChanged(const std::string& input);
 
+  // The rows are kept when they are next computed.
+  void Cache(const std::shared_ptr<CachedRows>& cache);
   void ClearCache();
+
+  // Gives a table that has no location its folder in the warehouse, if there is one.
+  Status PlaceInWarehouse(const std::string& name, TableDefinition& table) const;
+  std::string warehouse;
 
   // Null for a table with declared columns and no files yet. The listing is kept until ForgetListings.
   Result<std::shared_ptr<const Table>> Open(const TableDefinition& definition);
@@ -84,9 +114,13 @@ class Catalog {
   void DropCachedRows(const Dependencies& changed);
 
   Job& job_;
-  std::map<std::string, CatalogEntry> entries_;
+  CatalogEntries entries_;
+  std::vector<std::weak_ptr<CachedRows>> caches_;
   std::map<std::vector<std::string>, std::shared_ptr<const Table>> open_tables_;
 };
+
+// "id BIGINT, name STRING"
+std::string DdlOf(const arrow::Schema& schema);
 
 // The name in a kPath. The one database is `default`.
 Result<std::string> TableNameIn(const Syntax& path);

@@ -1,5 +1,6 @@
 #include "sql/select_rows.h"
 
+#include "columns/forwarding_source.h"
 #include "plan/builders.h"
 #include "sql/analyzer/select.h"
 #include "sql/parser/parser.h"
@@ -7,25 +8,6 @@
 
 namespace croupier {
 namespace {
-
-class RelabelledSource : public SplitSource {
- public:
-  RelabelledSource(SourcePtr source, SchemaPtr schema)
-      : source_(std::move(source)), schema_(std::move(schema)) {}
-
-  const SchemaPtr& schema() const override { return schema_; }
-  int64_t num_splits() const override { return source_->num_splits(); }
-  RowsAndBytes size(int64_t split) const override { return source_->size(split); }
-  bool has_exact_rows() const override { return source_->has_exact_rows(); }
-  Result<StreamPtr> Open(int64_t split, TaskContext& task) const override {
-    return source_->Open(split, task);
-  }
-  SourcePtr Reread(std::span<const int> columns) const override { return source_->Reread(columns); }
-
- private:
-  const SourcePtr source_;
-  const SchemaPtr schema_;
-};
 
 Result<ScopedPlan> ApplyText(Analyzer& analyzer, ScopedPlan input, const std::string& text,
                              bool is_condition) {
@@ -56,7 +38,7 @@ Result<SourcePtr> SelectRows(Job& job, const std::shared_ptr<const Table>& table
     if (column >= 0) fields[i] = table->schema()->field(column)->WithName(fields[i]->name());
   }
   // Footer entries describe the columns, so they hold only if those are the same.
-  return std::make_shared<RelabelledSource>(
+  return std::make_shared<ForwardingSource>(
       result.source,
       arrow::schema(std::move(fields), select.empty() ? table->schema()->metadata() : nullptr));
 }

@@ -9,7 +9,7 @@
 #include "columns/time_zone.h"
 #include "plan/optimizer/optimizer.h"
 #include "plan/ready_rows.h"
-#include "runtime/exchange.h"
+#include "runtime/query/kept_rows.h"
 #include "sql/statements/statements.h"
 
 namespace croupier {
@@ -29,17 +29,21 @@ Session::Session(Job& job, bool dry_run)
       initial_settings_(job.settings()),
       now_micros_(NowMicros()) {}
 
-Status Session::AddTable(const std::string& name, std::vector<std::string> inputs, ReadOptions read) {
+Status Session::AddTable(const std::string& name, TableDefinition table) {
   if (catalog_.Find(name) != nullptr) return Status::Invalid("the table '", name, "' is named twice");
-  catalog_.Put({.name = name, .table = TableDefinition{std::move(inputs), std::move(read)}});
+  catalog_.Put({.name = name, .table = std::move(table)});
   return Status::OK();
+}
+
+void Session::BeginStatement() {
+  now_micros_ = NowMicros();
+  catalog_.ForgetListings();
 }
 
 Result<Answer> Session::Execute(const ScriptPtr& script, const Syntax& statement) {
   ARROW_RETURN_NOT_OK(job_.CheckCancelled());
-  now_micros_ = NowMicros();
-  catalog_.ForgetListings();
   job_.metrics().NoteQuery(std::string(statement.text));
+  BeginStatement();
   return ExecuteStatement({*this, script, statement, dry_run_});
 }
 
@@ -56,7 +60,7 @@ Result<QueryResult> Session::Run(const PlanPtr& plan) {
 
 Result<SourcePtr> Session::Collect(const PlanPtr& plan, const std::string& name) {
   ARROW_ASSIGN_OR_RAISE(const QueryResult result, Run(plan));
-  return Materialize(job_, name, result.source);
+  return KeepRows(job_, name, result);
 }
 
 Result<std::string> Session::Explain(const PlanPtr& plan, bool analyze) {

@@ -27,7 +27,10 @@ class Session {
   explicit Session(Job& job, bool dry_run = false);
 
   // The files are first read when a statement uses the name.
-  Status AddTable(const std::string& name, std::vector<std::string> inputs, ReadOptions read);
+  Status AddTable(const std::string& name, TableDefinition table);
+
+  // Reads the clock, and has files listed anew. Execute calls it.
+  void BeginStatement();
 
   // `statement` is a child of the script's root.
   Result<Answer> Execute(const ScriptPtr& script, const Syntax& statement);
@@ -45,6 +48,8 @@ class Session {
   // As SET and RESET. An empty key resets all.
   Status Set(const std::string& key, const std::string& value);
   Status Reset(const std::string& key);
+
+  const std::map<std::string, std::string>& changed_settings() const { return changed_settings_; }
 
   // If `may_run` is false, or in a dry run, it runs no query to fill a cache.
   Analyzer NewAnalyzer(bool may_run = true);

@@ -41,7 +41,7 @@ FilesHealth InspectFiles(const Table& table, int64_t target_size) {
     ++small_by_place[{ParentPath(file.entry.path), may_have_buckets ? *BucketIdOf(file.entry.path) : 0}];
   }
   for (const auto& [place, files] : small_by_place) health.small_with_neighbours += files > 1 ? files : 0;
-  health.sizes = SpreadOf(std::move(sizes));
+  if (!sizes.empty()) health.sizes = SpreadOf(std::move(sizes));
   return health;
 }
 

@@ -130,7 +130,11 @@ std::string FormatInspection(const Inspection& inspection) {
       fmt::format("{} in {} ({}), {} stored, about {} decoded\n", FormatCount(rows, "row"),
                   FormatCount(inspection.files.count, "file"), fmt::join(inspection.formats, ", "),
                   FormatSize(inspection.files.bytes), FormatSize(inspection.size.bytes));
-  text += FormatFiles(inspection.files);
+  if (inspection.files.count > 0) {
+    text += FormatFiles(inspection.files);
+  } else {
+    text = fmt::format("{}, about {} decoded\n", FormatCount(rows, "row"), FormatSize(inspection.size.bytes));
+  }
   if (inspection.partitions) text += FormatPartitions(*inspection.partitions, rows);
   text += FormatColumns(inspection.columns, rows);
   if (inspection.key) text += FormatKeyHealth(*inspection.key, rows);

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "operators/row_operators.h"
+#include "runtime/query/kept_rows.h"
 #include "runtime/query/query.h"
 
 namespace croupier {
@@ -28,11 +29,10 @@ Relation PlanSource(const Plan& plan) {
   Attributes all;
   for (const auto& field : node.source->schema()->fields())
     all.push_back(Attribute::New(field->name(), field->type()));
-  Attributes read;
-  for (const int column : node.columns) read.push_back(all[column]);
+  for (size_t index = 0; index < node.columns.size(); ++index) all[node.columns[index]] = plan.output[index];
   Relation relation = Relation::Of(node.source, std::move(all));
-  relation.Select(read);
-  relation.columns = plan.output;
+  RecallArrangement(*node.source, relation);
+  relation.Select(plan.output);
   relation.Describe(fmt::format("Scan {} [{}]", node.name, ListColumns(plan.output, IdsOf(plan.output))));
   return relation;
 }

@@ -9,6 +9,7 @@
 #include "expression/literals.h"
 #include "plan/builders.h"
 #include "sql/analyzer/binder.h"
+#include "sql/analyzer/derivation.h"
 #include "sql/analyzer/from_clause.h"
 #include "sql/analyzer/select.h"
 #include "sql/analyzer/set_operations.h"
@@ -119,7 +120,10 @@ Result<ScopedPlan> Analyzer::NamedTable(const Syntax& path) {
   for (auto table = common_tables_.rbegin(); parts.size() == 1 && table != common_tables_.rend(); ++table) {
     if (SameName(table->name, parts[0])) return table->Use();
   }
+  ARROW_ASSIGN_OR_RAISE(const std::string name, TableNameIn(path).Map(Lower));
+  if (pinned_tables && pinned_tables->contains(name)) return At(path, Entry(*pinned_tables->at(name)));
   ARROW_ASSIGN_OR_RAISE(CatalogEntry* const entry, catalog_.Get(path));
+  if (pinned_tables) pinned_tables->emplace(name, catalog_.entries().at(name));
   return At(path, Entry(*entry));
 }
 
@@ -129,29 +133,41 @@ Result<ScopedPlan> Analyzer::Scan(const TableDefinition& table, const std::strin
   return ScopedPlan::Of(std::move(scan), name);
 }
 
-Result<ScopedPlan> Analyzer::Entry(CatalogEntry& entry) {
+Result<ScopedPlan> Analyzer::Entry(const CatalogEntry& entry) {
   dependencies_.AddName(entry.name);
-  if (!entry.cached_rows) {
-    if (!entry.cached || !fill_cache_) return Definition(entry);
+  if (entry.view && entry.view->derivation) return Definition(entry);
+  ARROW_ASSIGN_OR_RAISE(const PlanPtr cached, Cached(*entry.cache, entry.name, [&](Analyzer& own) {
+                          own.pinned_tables = pinned_tables;
+                          return own.Definition(entry).Map([](const ScopedPlan& rows) { return rows.plan; });
+                        }));
+  return cached ? ScopedPlan::Of(cached, entry.name) : Definition(entry);
+}
+
+Result<PlanPtr> Analyzer::Cached(CachedRows& cache, const std::string& name,
+                                 const std::function<Result<PlanPtr>(Analyzer&)>& define) {
+  if (!cache.rows) {
+    if (!cache.wanted || !fill_cache_) return nullptr;
     // An analyzer of its own finds just what these rows depend on.
     Analyzer own(job_, catalog_, context_, fill_cache_);
     own.depth_ = depth_;
-    ARROW_ASSIGN_OR_RAISE(const ScopedPlan rows, own.Definition(entry));
-    ARROW_ASSIGN_OR_RAISE(entry.cached_rows, fill_cache_(rows.plan, entry.name));
-    entry.cached_from = own.dependencies_;
+    ARROW_ASSIGN_OR_RAISE(const PlanPtr plan, define(own));
+    ARROW_ASSIGN_OR_RAISE(cache.rows, fill_cache_(plan, name));
+    cache.from = own.dependencies_;
   }
-  dependencies_.Add(entry.cached_from);
-  return ScopedPlan::Of(MakeSource(entry.cached_rows, "cached " + entry.name), entry.name);
+  dependencies_.Add(cache.from);
+  return MakeSource(cache.rows, "cached " + name);
 }
 
 Result<ScopedPlan> Analyzer::Definition(const CatalogEntry& entry) {
   if (entry.table) return Scan(*entry.table, entry.name);
-  const auto [slot, is_new] = views_.try_emplace(Lower(entry.name), NamedPlan{entry.name});
+  const auto [slot, is_new] = views_.try_emplace(&entry, NamedPlan{entry.name});
   NamedPlan& view = slot->second;
   if (is_new) {
     // A view does not see the common tables of the query that uses it.
     std::vector<NamedPlan> hidden = std::exchange(common_tables_, {});
-    ARROW_ASSIGN_OR_RAISE(const ScopedPlan relation, Query(*entry.view->query));
+    ARROW_ASSIGN_OR_RAISE(const ScopedPlan relation, entry.view->derivation
+                                                         ? AnalyzeDerivation(*this, *entry.view->derivation)
+                                                         : Query(*entry.view->query));
     common_tables_ = std::move(hidden);
     ARROW_ASSIGN_OR_RAISE(view.relation, Renamed(relation, entry.view->column_names));
   }

@@ -4,6 +4,8 @@
 
 #include <functional>
 #include <map>
+#include <optional>
+#include <random>
 #include <string>
 #include <vector>
 
@@ -30,9 +32,13 @@ class Analyzer {
 
   // What a name in FROM stands for: a common table, a table, a view, or files as in parquet.`path`.
   Result<ScopedPlan> NamedTable(const Syntax& path);
-  Result<ScopedPlan> Entry(CatalogEntry& entry);
+  Result<ScopedPlan> Entry(const CatalogEntry& entry);
   // The same without its cached rows.
   Result<ScopedPlan> Definition(const CatalogEntry& entry);
+
+  // A plan that reads the cached rows, or null if there are none. `define` gives what fills the cache.
+  Result<PlanPtr> Cached(CachedRows& cache, const std::string& name,
+                         const std::function<Result<PlanPtr>(Analyzer&)>& define);
 
   // The value of an expression that may refer to no column, as a literal.
   Result<ExprPtr> Constant(const Syntax& node, std::string_view clause);
@@ -43,9 +49,15 @@ class Analyzer {
   Status Descend(const Syntax& node, const std::function<Status()>& level);
 
   // Of all that has been analyzed.
-  const Dependencies& dependencies() const { return dependencies_; }
+  Dependencies& dependencies() { return dependencies_; }
   Job& job() { return job_; }
   const EvalContext& context() const { return context_; }
+
+  // If set, a name means what it does there, and is added if it is new: a DataFrame keeps the tables that
+  // its SQL named, though a view may be replaced later.
+  CatalogEntries* pinned_tables = nullptr;
+  // If set, it seeds each rand() that has no seed.
+  std::optional<std::minstd_rand> seeds;
 
  private:
   // A plan with any number of uses.
@@ -66,8 +78,8 @@ class Analyzer {
   const EvalContext context_;
   const CacheFiller fill_cache_;
   std::vector<NamedPlan> common_tables_;
-  // By lower-case name. The plan is null while the view is being analyzed.
-  std::map<std::string, NamedPlan> views_;
+  // The plan is null while the view is being analyzed.
+  std::map<const CatalogEntry*, NamedPlan> views_;
   Dependencies dependencies_;
   int depth_ = 0;
 };

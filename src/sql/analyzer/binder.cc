@@ -215,6 +215,12 @@ Result<ExprPtr> Binder::BindColumn(const Syntax& node) {
 }
 
 Result<ExprPtr> Binder::BindChain(const Syntax& node) {
+  // As in Spark, df.k == df.k in a self-join compares the two sides.
+  if (node.children.size() == 3 && (node[1].text == "=" || node[1].text == "<=>") &&
+      node[0].tag == Tag::kColumn && node[2].tag == Tag::kColumn) {
+    std::vector<ExprPtr> twins = scope_.FindTwins(NamesIn(node[0]), NamesIn(node[2]));
+    if (!twins.empty()) return Call(node[1].text, std::move(twins));
+  }
   ARROW_ASSIGN_OR_RAISE(ExprPtr result, Bind(node[0]));
   for (size_t i = 1; i < node.children.size(); i += 2) {
     ARROW_ASSIGN_OR_RAISE(ExprPtr operand, Bind(node[i + 1]));

@@ -55,6 +55,8 @@ Result<ExprPtr> Binder::BindCall(const Syntax& call) {
   ARROW_RETURN_NOT_OK(CheckNoModifiers(call, name));
   if (name == "struct") return BindStruct(list);
   ARROW_ASSIGN_OR_RAISE(std::vector<ExprPtr> args, BindList(list));
+  if (analyzer_.seeds && args.empty() && (name == "rand" || name == "random" || name == "randn"))
+    args.push_back(LongLiteral(static_cast<int64_t>((*analyzer_.seeds)())));
   if (name == "grouping" || name == "grouping_id") {
     if (!clause.allows_aggregates) return Status::Invalid(name, " is not allowed in ", clause.name);
     if (name == "grouping") ARROW_RETURN_NOT_OK(CheckArgumentCount(name, args.size(), 1, 1));

@@ -14,4 +14,7 @@ std::string DefaultColumnName(const Syntax& expression);
 // The name that an expression has by being a column or a field. Empty for others.
 std::string OwnName(const Syntax& expression);
 
+// The same in a DataFrame, whose text the user has not seen: tests, windows and fields are spelled too.
+std::string DataFrameColumnName(const Syntax& expression);
+
 }  // namespace croupier

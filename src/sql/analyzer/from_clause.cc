@@ -26,15 +26,6 @@ JoinKind KindOf(const Syntax& join) {
 
 bool KeepsRightColumns(JoinKind kind) { return kind != JoinKind::kSemi && kind != JoinKind::kAnti; }
 
-ScopedPlan Joined(JoinKind kind, const ScopedPlan& left, const ScopedPlan& right,
-                  std::vector<ExprPtr> conditions) {
-  ScopedPlan joined{MakeJoin({kind, std::move(conditions), left.hint, right.hint}, left.plan, right.plan),
-                    left.columns};
-  if (KeepsRightColumns(kind))
-    joined.columns.insert(joined.columns.end(), right.columns.begin(), right.columns.end());
-  return joined;
-}
-
 Result<ScopeColumn> TakeColumn(ScopedPlan& relation, const std::string& name) {
   const Scope scope{relation.columns};
   ARROW_ASSIGN_OR_RAISE(const ExprPtr found, scope.Find({&name, 1}));
@@ -46,7 +37,29 @@ Result<ScopeColumn> TakeColumn(ScopedPlan& relation, const std::string& name) {
   return column;
 }
 
-// Each pair of columns becomes one, and those come first.
+std::vector<std::string> CommonNames(const ScopedPlan& left, const ScopedPlan& right) {
+  std::vector<std::string> names;
+  for (const ScopeColumn& column : left.columns) {
+    const auto matches = [&](const ScopeColumn& other) {
+      return !other.needs_qualifier && SameName(other.attribute.name, column.attribute.name);
+    };
+    if (!column.needs_qualifier && std::ranges::any_of(right.columns, matches))
+      names.push_back(column.attribute.name);
+  }
+  return names;
+}
+
+}  // namespace
+
+ScopedPlan Joined(JoinKind kind, const ScopedPlan& left, const ScopedPlan& right,
+                  std::vector<ExprPtr> conditions) {
+  ScopedPlan joined{MakeJoin({kind, std::move(conditions), left.hint, right.hint}, left.plan, right.plan),
+                    left.columns};
+  if (KeepsRightColumns(kind))
+    joined.columns.insert(joined.columns.end(), right.columns.begin(), right.columns.end());
+  return joined;
+}
+
 Result<ScopedPlan> JoinUsing(JoinKind kind, ScopedPlan left, ScopedPlan right,
                              const std::vector<std::string>& names) {
   std::vector<ExprPtr> conditions;
@@ -74,19 +87,6 @@ Result<ScopedPlan> JoinUsing(JoinKind kind, ScopedPlan left, ScopedPlan right,
   return joined;
 }
 
-std::vector<std::string> CommonNames(const ScopedPlan& left, const ScopedPlan& right) {
-  std::vector<std::string> names;
-  for (const ScopeColumn& column : left.columns) {
-    const auto matches = [&](const ScopeColumn& other) {
-      return !other.needs_qualifier && SameName(other.attribute.name, column.attribute.name);
-    };
-    if (!column.needs_qualifier && std::ranges::any_of(right.columns, matches))
-      names.push_back(column.attribute.name);
-  }
-  return names;
-}
-
-// Without the columns that only a qualified name reaches.
 ScopedPlan Flattened(const ScopedPlan& relation) {
   Attributes columns;
   for (const ScopeColumn& column : relation.columns) {
@@ -94,8 +94,6 @@ ScopedPlan Flattened(const ScopedPlan& relation) {
   }
   return ScopedPlan::Of(SelectColumns(relation.plan, columns), "", relation.hint);
 }
-
-}  // namespace
 
 Result<ScopedPlan> FromClause::Analyze(const Syntax& from) {
   ARROW_ASSIGN_OR_RAISE(ScopedPlan relation, Table(from[0]));

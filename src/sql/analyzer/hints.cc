@@ -8,7 +8,6 @@
 #include "sql/analyzer/column_name.h"
 
 namespace croupier {
-namespace {
 
 JoinHint JoinHintNamed(std::string_view name) {
   if (name == "BROADCAST" || name == "BROADCASTJOIN" || name == "MAPJOIN") return JoinHint::kBroadcast;
@@ -24,8 +23,6 @@ std::optional<RepartitionNode::Kind> PartitioningNamed(std::string_view name) {
   if (name == "REPARTITION_BY_RANGE") return Kind::kRange;
   return name == "REBALANCE" ? std::optional(Kind::kRebalance) : std::nullopt;
 }
-
-}  // namespace
 
 JoinHints::JoinHints(const Syntax& select) {
   for (const Syntax* node : select.FindAll(Tag::kHint)) {

@@ -14,6 +14,10 @@ struct Partitioning {
   std::vector<SortExpr> keys;
 };
 
+// These take an upper-case name, and give none for one of another kind.
+JoinHint JoinHintNamed(std::string_view name);
+std::optional<RepartitionNode::Kind> PartitioningNamed(std::string_view name);
+
 class JoinHints {
  public:
   JoinHints() = default;

@@ -33,6 +33,30 @@ Result<ExprPtr> FindNamed(const std::vector<ScopeColumn>& columns, const std::st
   return found != nullptr ? found->attribute.Ref() : nullptr;
 }
 
+std::optional<ColumnMark> MarkIn(std::span<const std::string> parts) {
+  return parts.size() > 1 ? ColumnMark::FromQualifier(parts[0]) : std::nullopt;
+}
+
+std::vector<const ScopeColumn*> WithOrigin(const std::vector<ScopeColumn>& columns, const ColumnMark& mark) {
+  std::vector<const ScopeColumn*> found;
+  for (const ScopeColumn& column : columns) {
+    if (column.lineage && column.lineage->mark.HasOriginOf(mark)) found.push_back(&column);
+  }
+  return found;
+}
+
+// Null if there is none.
+Result<ExprPtr> FindMarked(const std::vector<ScopeColumn>& columns, const ColumnMark& mark) {
+  const std::vector<const ScopeColumn*> copies = WithOrigin(columns, mark);
+  if (copies.empty()) return nullptr;
+  const auto match = [&](const ScopeColumn* column) { return column->lineage->MatchFor(mark); };
+  const ScopeColumn* best = std::ranges::max(copies, {}, match);
+  if (std::ranges::count(copies, match(best), match) == 1) return best->attribute.Ref();
+  return Status::Invalid("column '", best->attribute.name,
+                         "' is ambiguous: both sides of a join have it from one DataFrame; give each side an "
+                         "alias, and name the column as col(\"alias.name\")");
+}
+
 Result<std::vector<NamedExpr>> ExpandPath(const Scope& scope, const std::vector<std::string>& path) {
   std::vector<NamedExpr> expanded;
   for (const ScopeColumn& column : scope.columns) {
@@ -71,15 +95,36 @@ Result<ExprPtr> GetFields(ExprPtr value, std::span<const std::string> names) {
 
 Result<ExprPtr> Scope::Find(std::span<const std::string> parts) const {
   if (parts.size() > 1) {
-    ARROW_ASSIGN_OR_RAISE(ExprPtr qualified, FindNamed(columns, &parts[0], parts[1]));
+    const std::optional<ColumnMark> mark = MarkIn(parts);
+    ARROW_ASSIGN_OR_RAISE(ExprPtr qualified,
+                          mark ? FindMarked(columns, *mark) : FindNamed(columns, &parts[0], parts[1]));
     if (qualified) return GetFields(std::move(qualified), parts.subspan(2));
   }
   ARROW_ASSIGN_OR_RAISE(ExprPtr column, FindNamed(columns, nullptr, parts[0]));
   return column ? GetFields(std::move(column), parts.subspan(1)) : column;
 }
 
+std::vector<ExprPtr> Scope::FindTwins(std::span<const std::string> a, std::span<const std::string> b) const {
+  const std::optional<ColumnMark> of_a = MarkIn(a);
+  const std::optional<ColumnMark> of_b = MarkIn(b);
+  if (!of_a || !of_b || !of_a->HasOriginOf(*of_b) || !std::ranges::equal(a.subspan(2), b.subspan(2)))
+    return {};
+  const std::vector<const ScopeColumn*> copies = WithOrigin(columns, *of_a);
+  if (copies.size() != 2) return {};
+  std::vector<ExprPtr> twins;
+  for (const ScopeColumn* copy : copies) {
+    twins.push_back(GetFields(copy->attribute.Ref(), a.subspan(2)).ValueOr(nullptr));
+    if (!twins.back()) return {};
+  }
+  return twins;
+}
+
 Status Scope::NotFound(std::span<const std::string> parts) const {
   constexpr size_t kMostListed = 20;
+  if (MarkIn(parts)) {
+    return Status::Invalid("column '", parts[1],
+                           "' belongs to another DataFrame, or an earlier step has dropped or replaced it");
+  }
   std::string message = fmt::format("there is no column '{}'", fmt::join(parts, "."));
   for (size_t i = 0; i < std::min(columns.size(), kMostListed); ++i) {
     message += i == 0 ? "; the columns are " : ", ";

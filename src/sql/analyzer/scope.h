@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "plan/rewriting.h"
+#include "sql/analyzer/lineage.h"
 #include "sql/parser/syntax.h"
 
 namespace croupier {
@@ -13,7 +14,8 @@ namespace croupier {
 struct ScopeColumn {
   Attribute attribute;
   std::string qualifier;
-  bool needs_qualifier = false;  // a USING join has merged it with another
+  bool needs_qualifier = false;            // a USING join has merged it with another
+  std::shared_ptr<const Lineage> lineage;  // only in a DataFrame
 };
 
 // A plan and the columns of it that a query can name.
@@ -37,6 +39,8 @@ struct Scope {
 
   // `parts` is [qualifier.]column[.field]... Null if this scope's own columns have no such name.
   Result<ExprPtr> Find(std::span<const std::string> parts) const;
+  // The two sides' copies of a DataFrame's column, if both names have its marks. Otherwise empty.
+  std::vector<ExprPtr> FindTwins(std::span<const std::string> a, std::span<const std::string> b) const;
   // The error for a name that Find does not find, with the names that it would.
   Status NotFound(std::span<const std::string> parts) const;
 

@@ -25,6 +25,7 @@ struct Clauses {
   const Syntax* query = nullptr;
   const Syntax* items = nullptr;
   const Syntax* condition = nullptr;
+  bool of_data_frame = false;
 
   const Syntax* Find(Tag tag) const {
     const Syntax* found = select != nullptr ? select->Find(tag) : nullptr;
@@ -61,7 +62,9 @@ class SelectAnalyzer {
     }
     ARROW_RETURN_NOT_OK(Project());
     ARROW_RETURN_NOT_OK(Arrange());
-    return ScopedPlan::Of(SelectColumns(plan_, output_), "", hint_);
+    ScopedPlan selected = ScopedPlan::Of(SelectColumns(plan_, output_), "", hint_);
+    if (clauses_.of_data_frame) selected.plan = plan_;
+    return selected;
   }
 
  private:
@@ -110,7 +113,9 @@ class SelectAnalyzer {
     }
     if (names.size() > 1) return ErrorAt(*alias, "only explode and posexplode take several aliases");
     ARROW_ASSIGN_OR_RAISE(ExprPtr expr, binder_.Bind(value));
-    AddItem({std::move(expr), names.empty() ? DefaultColumnName(value) : names[0]}, &item);
+    if (names.empty())
+      names = {clauses_.of_data_frame ? DataFrameColumnName(value) : DefaultColumnName(value)};
+    AddItem({std::move(expr), names[0]}, &item);
     return Status::OK();
   }
 
@@ -319,6 +324,12 @@ Result<ScopedPlan> AnalyzeOrdering(Analyzer& analyzer, ScopedPlan input, const S
 Result<ScopedPlan> AnalyzeSelection(Analyzer& analyzer, ScopedPlan input, const Syntax* items,
                                     const Syntax* condition) {
   return SelectAnalyzer(analyzer, std::move(input), {.items = items, .condition = condition}, nullptr).Run();
+}
+
+Result<ScopedPlan> AnalyzeProjection(Analyzer& analyzer, ScopedPlan input, const Syntax& items,
+                                     const Syntax* query) {
+  const Clauses clauses{query != nullptr ? &(*query)[0] : nullptr, query, &items, nullptr, true};
+  return SelectAnalyzer(analyzer, std::move(input), clauses, nullptr).Run();
 }
 
 }  // namespace croupier

@@ -18,4 +18,9 @@ Result<ScopedPlan> AnalyzeOrdering(Analyzer& analyzer, ScopedPlan input, const S
 Result<ScopedPlan> AnalyzeSelection(Analyzer& analyzer, ScopedPlan input, const Syntax* items,
                                     const Syntax* condition);
 
+// A DataFrame's select: its plan keeps the input's columns too, unless it aggregates. `query`, if not null,
+// is a kQuery whose GROUP BY, HAVING and ORDER BY apply.
+Result<ScopedPlan> AnalyzeProjection(Analyzer& analyzer, ScopedPlan input, const Syntax& items,
+                                     const Syntax* query);
+
 }  // namespace croupier

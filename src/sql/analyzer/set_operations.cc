@@ -33,10 +33,14 @@ Status Align(std::vector<PlanPtr>& plans) {
   return Status::OK();
 }
 
-Result<PlanPtr> Apply(const Syntax& set_operator, std::vector<PlanPtr> plans) {
-  const std::string name = Upper(set_operator[0].text);
-  const bool all = set_operator.Has(Tag::kAll);
-  if (all && name != "UNION") return Unsupported(set_operator, name + " ALL");
+bool AreSameUnion(const Syntax& a, const Syntax& b) {
+  return SameName(a[0].text, "UNION") && SameName(b[0].text, "UNION") && a.Has(Tag::kAll) == b.Has(Tag::kAll);
+}
+
+}  // namespace
+
+Result<PlanPtr> ApplySetOperator(const std::string& name, bool all, std::vector<PlanPtr> plans) {
+  if (all && name != "UNION") return Status::Invalid(name, " ALL is not supported");
   ARROW_RETURN_NOT_OK(About(name, Align(plans)));
   const Attributes& columns = plans[0]->output;
   for (size_t i = 0; i < columns.size() && !all; ++i)
@@ -54,12 +58,6 @@ Result<PlanPtr> Apply(const Syntax& set_operator, std::vector<PlanPtr> plans) {
       MakeJoin(name == "INTERSECT" ? JoinKind::kSemi : JoinKind::kAnti, plans[0], plans[1], conditions));
 }
 
-bool AreSameUnion(const Syntax& a, const Syntax& b) {
-  return SameName(a[0].text, "UNION") && SameName(b[0].text, "UNION") && a.Has(Tag::kAll) == b.Has(Tag::kAll);
-}
-
-}  // namespace
-
 Result<PlanPtr> ApplySetOperators(const Syntax& chain, const std::vector<PlanPtr>& operands) {
   std::vector<PlanPtr> pending = {operands[0]};
   for (size_t i = 1; i < operands.size(); ++i) {
@@ -67,7 +65,9 @@ Result<PlanPtr> ApplySetOperators(const Syntax& chain, const std::vector<PlanPtr
     pending.push_back(operands[i]);
     // A run of unions becomes one node, however long it is.
     if (i + 1 < operands.size() && AreSameUnion(set_operator, chain[2 * i + 1])) continue;
-    ARROW_ASSIGN_OR_RAISE(const PlanPtr plan, At(set_operator, Apply(set_operator, std::move(pending))));
+    ARROW_ASSIGN_OR_RAISE(const PlanPtr plan, At(set_operator, ApplySetOperator(Upper(set_operator[0].text),
+                                                                                set_operator.Has(Tag::kAll),
+                                                                                std::move(pending))));
     ARROW_RETURN_NOT_OK(CheckDepth(*plan, set_operator));
     pending = {plan};
   }

@@ -8,6 +8,9 @@
 
 namespace croupier {
 
+// `name` is in upper case. Only a union takes more than two plans.
+Result<PlanPtr> ApplySetOperator(const std::string& name, bool all, std::vector<PlanPtr> plans);
+
 // Applies the operators of a kSetChain, from the left, to the plans of its operands.
 Result<PlanPtr> ApplySetOperators(const Syntax& chain, const std::vector<PlanPtr>& operands);
 

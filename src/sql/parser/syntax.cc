@@ -93,6 +93,11 @@ Status At(const Syntax& node, const Status& status) {
   return ErrorAt(node, status.message());
 }
 
+Status WithoutPosition(const Status& status) {
+  if (status.ok() || !status.message().starts_with("line ")) return status;
+  return status.WithMessage(status.message().substr(status.message().find(": ") + 2));
+}
+
 std::string NameIn(const Syntax& name) {
   if (!name.text.starts_with('`')) return std::string(name.text);
   std::string value;

@@ -66,6 +66,9 @@ Result<T> At(const Syntax& node, Result<T> result) {
   return At(node, result.status());
 }
 
+// The failure without its position, for text that the user did not write.
+Status WithoutPosition(const Status& status);
+
 // A kName without its backquotes.
 std::string NameIn(const Syntax& name);
 // Those of a node's kName children.

@@ -16,26 +16,7 @@ Status ApplyOption(const Syntax& option, TableDefinition& table) {
   const auto text = [](const Syntax& node) {
     return node.tag == Tag::kString ? StringIn(node) : std::string(node.text);
   };
-  const std::string key = Lower(text(option[0]));
-  const std::string value = text(option[1]);
-  if (key == "path") {
-    table.inputs = {value};
-  } else if (key == "compression") {
-    table.compression = Lower(value);
-  } else if (key == "header") {
-    table.read.header = Lower(value);
-  } else if (key == "sep" || key == "delimiter") {
-    table.read.delimiter = value;
-  } else if (key == "encoding" || key == "charset") {
-    table.read.encoding = value;
-  } else {
-    // These ask for what Croupier always does.
-    const bool is_usual = key == "multiline" || key == "mergeschema" ||
-                          (key == "inferschema" && SameName(value, "true")) ||
-                          ((key == "escape" || key == "quote") && value == "\"");
-    if (!is_usual) return Unsupported(option, fmt::format("the option {}", option.text));
-  }
-  return Status::OK();
+  return At(option, table.SetOption(text(option[0]), text(option[1])));
 }
 
 Result<Attributes> DeclaredColumns(const Syntax& create) {
@@ -66,16 +47,6 @@ Status ReadLayout(const Syntax& create, Layout& layout) {
   return Status::OK();
 }
 
-// Checks the layout against the columns, and returns them with the partition columns last.
-Result<Attributes> InTableOrder(const Attributes& columns, const Layout& layout) {
-  ARROW_RETURN_NOT_OK(CheckUniqueNames(columns));
-  ARROW_ASSIGN_OR_RAISE(const WritePlan plan, WritePlan::Make(SchemaOf(columns), layout));
-  Attributes ordered;
-  for (const int column : plan.file_columns) ordered.push_back(columns[column]);
-  for (const int column : plan.directory_columns) ordered.push_back(columns[column]);
-  return ordered;
-}
-
 Result<Answer> CreateTableAs(const Statement& statement, TableDefinition& table) {
   return WriteRows(statement, table, WriteMode::kError, [&]() -> Result<PlanPtr> {
     ARROW_ASSIGN_OR_RAISE(const PlanPtr query, statement.AnalyzeQuery());
@@ -93,7 +64,17 @@ Status NameIsTaken(const Syntax& path, const CatalogEntry& entry) {
 
 }  // namespace
 
-Result<TableDefinition> DefineFiles(const Syntax& node) {
+Result<Attributes> InTableOrder(const Attributes& columns, const Layout& layout) {
+  ARROW_RETURN_NOT_OK(CheckUniqueNames(columns));
+  ARROW_ASSIGN_OR_RAISE(const WritePlan plan, WritePlan::Make(SchemaOf(columns), layout));
+  Attributes ordered;
+  for (const int column : plan.file_columns) ordered.push_back(columns[column]);
+  for (const int column : plan.directory_columns) ordered.push_back(columns[column]);
+  return ordered;
+}
+
+Result<TableDefinition> DefineFiles(const Statement& statement) {
+  const Syntax& node = statement.syntax;
   TableDefinition table;
   if (const Syntax* format = node.Find(Tag::kFormat)) {
     ARROW_ASSIGN_OR_RAISE(table.layout.format, At((*format)[0], ParseFormat(Lower(NameIn((*format)[0])))));
@@ -103,6 +84,10 @@ Result<TableDefinition> DefineFiles(const Syntax& node) {
     for (const Syntax& option : options->children) ARROW_RETURN_NOT_OK(ApplyOption(option, table));
   }
   if (const Syntax* location = node.Find(Tag::kLocation)) table.inputs = {StringIn((*location)[0])};
+  if (node.tag == Tag::kCreateTable) {
+    const Syntax& name = node.Find(Tag::kPath)->children.back();
+    ARROW_RETURN_NOT_OK(At(name, statement.session.catalog().PlaceInWarehouse(NameIn(name), table)));
+  }
   if (table.inputs.empty() || table.inputs[0].empty()) {
     return ErrorAt(node, node.tag == Tag::kCreateView
                              ? "the view needs OPTIONS (path '...')"
@@ -120,7 +105,7 @@ Result<Answer> CreateTable(const Statement& statement) {
     if (create.Has(Tag::kIfNotExists)) return Answer();
     return NameIsTaken(path, *existing);
   }
-  ARROW_ASSIGN_OR_RAISE(TableDefinition table, DefineFiles(create));
+  ARROW_ASSIGN_OR_RAISE(TableDefinition table, DefineFiles(statement));
   ARROW_RETURN_NOT_OK(ReadLayout(create, table.layout));
   ARROW_ASSIGN_OR_RAISE(Attributes columns, DeclaredColumns(create));
 
@@ -162,7 +147,7 @@ Status CreateView(const Statement& statement) {
     const Syntax* names = create.Find(Tag::kNames);
     entry.view = {statement.script, query, names != nullptr ? NamesIn(*names) : std::vector<std::string>()};
   } else {
-    ARROW_ASSIGN_OR_RAISE(entry.table, DefineFiles(create));
+    ARROW_ASSIGN_OR_RAISE(entry.table, DefineFiles(statement));
   }
   Analyzer analyzer = statement.session.NewAnalyzer(false);
   ARROW_ASSIGN_OR_RAISE(const ScopedPlan relation, At(create, analyzer.Definition(entry)));

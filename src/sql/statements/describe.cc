@@ -62,15 +62,16 @@ Result<PlanPtr> Describe(const Statement& statement) {
   Catalog& catalog = statement.session.catalog();
   const CatalogEntry* entry =
       statement.syntax.Has(Tag::kVerbose) ? catalog.Get(subject).ValueOr(nullptr) : nullptr;
-  if (entry != nullptr && entry->table) ARROW_RETURN_NOT_OK(DescribeFiles(catalog, *entry, rows));
+  if (entry != nullptr && entry->table && !entry->table->opened)
+    ARROW_RETURN_NOT_OK(DescribeFiles(catalog, *entry, rows));
   return TextRows({"col_name", "data_type", "comment"}, rows);
 }
 
 PlanPtr ShowTables(const Catalog& catalog) {
   std::vector<std::vector<ExprPtr>> rows;
   for (const auto& [key, entry] : catalog.entries()) {
-    rows.push_back(
-        {StringLiteral(entry.temporary ? "" : "default"), StringLiteral(key), BoolLiteral(entry.temporary)});
+    rows.push_back({StringLiteral(entry->temporary ? "" : "default"), StringLiteral(key),
+                    BoolLiteral(entry->temporary)});
   }
   const Attributes columns = {
       {0, "namespace", arrow::utf8()}, {1, "tableName", arrow::utf8()}, {2, "isTemporary", arrow::boolean()}};

@@ -159,7 +159,7 @@ Result<Answer> Insert(const Statement& statement) {
 }
 
 Result<Answer> InsertDirectory(const Statement& statement) {
-  ARROW_ASSIGN_OR_RAISE(TableDefinition table, DefineFiles(statement.syntax));
+  ARROW_ASSIGN_OR_RAISE(TableDefinition table, DefineFiles(statement));
   if (table.read.header.empty()) table.read.header = "true";
   return WriteRows(statement, table, WriteMode::kOverwrite, [&]() -> Result<PlanPtr> {
     ARROW_ASSIGN_OR_RAISE(PlanPtr rows, statement.AnalyzeQuery());

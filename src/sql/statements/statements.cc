@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "base/storage_path.h"
 #include "columns/engine_types.h"
 #include "expression/literals.h"
 #include "plan/builders.h"
+#include "table/commit/work_area.h"
 
 namespace croupier {
 namespace {
@@ -44,7 +46,7 @@ Result<CatalogEntry*> FindTarget(const Statement& statement) {
 Status Cache(const Statement& statement) {
   if (statement.syntax.Has(Tag::kQuery)) ARROW_RETURN_NOT_OK(CreateView(statement));
   ARROW_ASSIGN_OR_RAISE(CatalogEntry* const entry, FindTarget(statement));
-  entry->cached = true;
+  statement.session.catalog().Cache(entry->cache);
   return statement.session.NewAnalyzer(!statement.syntax.Has(Tag::kLazy)).Entry(*entry).status();
 }
 
@@ -74,6 +76,18 @@ Status AnalyzeTable(const Statement& statement, CatalogEntry& entry) {
   return Status::OK();
 }
 
+// Under the table's lock, and only if an overwrite would take the folder for a table.
+Status DeleteFiles(Session& session, const TableDefinition& table) {
+  const std::string& folder = table.inputs[0];
+  ARROW_ASSIGN_OR_RAISE(const Location location, Storage::Resolve(session.job(), folder));
+  ARROW_ASSIGN_OR_RAISE(auto commit, TableCommit::Begin(session.job(), {folder, WriteMode::kOverwrite}));
+  ARROW_RETURN_NOT_OK(commit->Publish({}));
+  commit = nullptr;
+  ARROW_RETURN_NOT_OK(location.storage->RemoveFile(ChildPath(location.path, kSuccessMarker)));
+  ARROW_RETURN_NOT_OK(location.storage->RemoveIfEmpty(location.path));
+  return session.catalog().FilesChanged(folder);
+}
+
 Status ChangeEntry(const Statement& statement) {
   Catalog& catalog = statement.session.catalog();
   ARROW_ASSIGN_OR_RAISE(CatalogEntry* const entry, FindTarget(statement));
@@ -83,17 +97,20 @@ Status ChangeEntry(const Statement& statement) {
       if (SameName(statement.syntax[0].text, "view") && !entry->temporary) {
         return ErrorAt(statement.syntax, fmt::format("'{}' is a table; use DROP TABLE", entry->name));
       }
+      if (entry->table && entry->table->managed)
+        ARROW_RETURN_NOT_OK(DeleteFiles(statement.session, *entry->table));
       catalog.Remove(entry->name);
       return Status::OK();
     case Tag::kAnalyze:
       return AnalyzeTable(statement, *entry);
     case Tag::kUncache:
-      entry->cached = false;
+      entry->cache->wanted = false;
       break;
     default:  // REFRESH and REPAIR: each statement lists the files anew, so only cached rows can be stale
-      if (entry->table) ARROW_RETURN_NOT_OK(catalog.FilesChanged(entry->table->inputs[0]));
+      if (entry->table && !entry->table->opened)
+        ARROW_RETURN_NOT_OK(catalog.FilesChanged(entry->table->inputs[0]));
   }
-  entry->cached_rows = nullptr;
+  entry->cache->rows = nullptr;
   return Status::OK();
 }
 

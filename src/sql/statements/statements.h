@@ -24,8 +24,10 @@ Result<Answer> ExecuteStatement(const Statement& statement);
 // In create.cc.
 Result<Answer> CreateTable(const Statement& statement);
 Status CreateView(const Statement& statement);
-// From the node's USING, OPTIONS and LOCATION.
-Result<TableDefinition> DefineFiles(const Syntax& node);
+// From the statement's USING, OPTIONS and LOCATION.
+Result<TableDefinition> DefineFiles(const Statement& statement);
+// Checks the layout against the columns, and returns them with the partition columns last.
+Result<Attributes> InTableOrder(const Attributes& columns, const Layout& layout);
 
 // In insert.cc.
 Result<Answer> Insert(const Statement& statement);

@@ -2,38 +2,13 @@
 #include "sql/statements/statements.h"
 
 namespace croupier {
-namespace {
-
-Result<WriteRequest> RequestFor(const Settings& settings, const TableDefinition& table, WriteMode mode) {
-  WriteRequest request{table.inputs[0], mode, table.layout};
-  Format& format = request.layout.format;
-  if (format == Format::kCsv || format == Format::kTsv) {
-    const std::string& delimiter = table.read.delimiter;
-    if (delimiter == "\t") format = Format::kTsv;
-    const bool is_as_written = table.read.header == "true" &&
-                               (delimiter.empty() || delimiter == "," || delimiter == "\t") &&
-                               (table.read.encoding.empty() || SameName(table.read.encoding, "utf-8"));
-    if (!is_as_written) {
-      return Status::Invalid(
-          "CSV is written in UTF-8, with a header, and with commas or tabs; the table must say so with "
-          "OPTIONS (header 'true')");
-    }
-  }
-  const bool follows_setting = table.compression.empty() && format == Format::kParquet;
-  ARROW_ASSIGN_OR_RAISE(
-      request.layout.codec,
-      ParseCompression(format, follows_setting ? settings.parquet_codec : table.compression));
-  return request;
-}
-
-}  // namespace
 
 Result<Answer> WriteRows(const Statement& statement, const TableDefinition& table, WriteMode mode,
                          const std::function<Result<PlanPtr>()>& analyze,
                          const std::optional<std::string>& replaced_directory) {
   Session& session = statement.session;
   Job& job = session.job();
-  ARROW_ASSIGN_OR_RAISE(WriteRequest request, At(statement.syntax, RequestFor(job.settings(), table, mode)));
+  ARROW_ASSIGN_OR_RAISE(WriteRequest request, At(statement.syntax, table.RequestFor(job.settings(), mode)));
   Answer answer;
   if (statement.only_explain) {
     ARROW_ASSIGN_OR_RAISE(const PlanPtr rows, analyze());

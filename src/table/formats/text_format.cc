@@ -3,6 +3,7 @@
 #include <arrow/io/interfaces.h>
 #include <arrow/util/compression.h>
 
+#include "table/formats/csv_dialect.h"
 #include "table/formats/output_formats.h"
 #include "table/formats/text_lines.h"
 
@@ -55,18 +56,16 @@ class Writer final : public FileWriter {
   const std::shared_ptr<arrow::io::OutputStream> out_;
 };
 
-char DelimiterOf(Format format) { return format == Format::kTsv ? '\t' : ','; }
-
 class Encoder final : public PieceEncoder {
  public:
-  Encoder(SchemaPtr schema, Format format, std::unique_ptr<Codec> codec)
-      : schema_(std::move(schema)), format_(format), codec_(std::move(codec)) {}
+  Encoder(SchemaPtr schema, Format format, char delimiter, std::unique_ptr<Codec> codec)
+      : schema_(std::move(schema)), format_(format), delimiter_(delimiter), codec_(std::move(codec)) {}
 
   Status Add(const Batch& batch) override {
     for (int64_t row = 0; row < batch.num_rows; row += kRowsPerStep) {
       const Batch rows = batch.Slice(row, std::min(kRowsPerStep, batch.num_rows - row));
       ARROW_RETURN_NOT_OK(format_ == Format::kJson ? AppendJsonLines(*schema_, rows, text_)
-                                                   : AppendCsvLines(rows, DelimiterOf(format_), text_));
+                                                   : AppendCsvLines(rows, delimiter_, text_));
       if (text_.size() >= kFrameBytes) ARROW_RETURN_NOT_OK(EndFrame());
     }
     piece_->num_rows += batch.num_rows;
@@ -100,6 +99,7 @@ class Encoder final : public PieceEncoder {
 
   const SchemaPtr schema_;
   const Format format_;
+  const char delimiter_;
   const std::unique_ptr<Codec> codec_;
   PoolArray<char> text_;
   double ratio_ = 0;  // of the last frame to its text
@@ -108,9 +108,10 @@ class Encoder final : public PieceEncoder {
 
 class TextFormat final : public OutputFormat {
  public:
-  TextFormat(SchemaPtr schema, const OutputFormatOptions& options, BufferPtr header)
+  TextFormat(SchemaPtr schema, const OutputFormatOptions& options, char delimiter, BufferPtr header)
       : schema_(std::move(schema)),
         format_(options.format),
+        delimiter_(delimiter),
         codec_(options.codec),
         header_(std::move(header)) {}
 
@@ -119,7 +120,7 @@ class TextFormat final : public OutputFormat {
 
   Result<std::unique_ptr<PieceEncoder>> NewEncoder() const override {
     ARROW_ASSIGN_OR_RAISE(auto codec, MakeCodec(codec_));
-    return std::make_unique<Encoder>(schema_, format_, std::move(codec));
+    return std::make_unique<Encoder>(schema_, format_, delimiter_, std::move(codec));
   }
 
   Result<std::unique_ptr<FileWriter>> OpenFile(std::shared_ptr<arrow::io::OutputStream> out) const override {
@@ -130,6 +131,7 @@ class TextFormat final : public OutputFormat {
  private:
   const SchemaPtr schema_;
   const Format format_;
+  const char delimiter_;
   const arrow::Compression::type codec_;
   const BufferPtr header_;  // for JSON an empty frame, which makes a file without rows a valid archive
 };
@@ -137,13 +139,18 @@ class TextFormat final : public OutputFormat {
 }  // namespace
 
 Result<OutputFormatPtr> MakeTextFormat(const SchemaPtr& schema, const OutputFormatOptions& options) {
+  return MakeTextFormat(schema, options, {options.format == Format::kTsv ? '\t' : ','});
+}
+
+Result<OutputFormatPtr> MakeTextFormat(const SchemaPtr& schema, const OutputFormatOptions& options,
+                                       CsvDialect dialect) {
   const bool is_json = options.format == Format::kJson;
   ARROW_RETURN_NOT_OK(is_json ? CheckJsonColumns(*schema) : CheckCsvColumns(*schema));
   PoolArray<char> names(0);
-  if (!is_json) ARROW_RETURN_NOT_OK(AppendCsvHeader(*schema, DelimiterOf(options.format), names));
+  if (!is_json && dialect.has_header) ARROW_RETURN_NOT_OK(AppendCsvHeader(*schema, dialect.delimiter, names));
   ARROW_ASSIGN_OR_RAISE(const auto codec, MakeCodec(options.codec));
   ARROW_ASSIGN_OR_RAISE(BufferPtr header, MakeFrame(codec.get(), names));
-  return std::make_unique<TextFormat>(schema, options, std::move(header));
+  return std::make_unique<TextFormat>(schema, options, dialect.delimiter, std::move(header));
 }
 
 }  // namespace croupier

@@ -150,8 +150,9 @@ class CsvSurvey {
     for (size_t i = 0; i < fields.size(); ++i) {
       const Evidence& evidence = evidence_of(fields[i]);
       const std::string& name = header.names[i];
-      fields[i] = fields[i]->WithType(declared[i] >= 0 ? options_.schema->field(declared[i])->type()
-                                                       : InferAndExplain(job_, name, evidence, true));
+      fields[i] = fields[i]->WithType(declared[i] >= 0    ? options_.schema->field(declared[i])->type()
+                                      : options_.all_text ? arrow::utf8()
+                                                          : InferAndExplain(job_, name, evidence, true));
       ARROW_ASSIGN_OR_RAISE(
           columns->spellings.emplace_back(),
           About("column " + name, evidence.SpellingFor(*fields[i]->type(), options_.date_order)));

@@ -46,7 +46,8 @@ Result<TextOptions> TextOptions::Parse(const ReadOptions& options) {
     return UsageError("--empty-rows must be keep or skip");
   }
 
-  if (!options.schema.empty()) {
+  parsed.all_text = FoldCase(options.schema) == "string";
+  if (!options.schema.empty() && !parsed.all_text) {
     const Result<SchemaPtr> schema = ParseSparkSchema(options.schema);
     if (!schema.ok()) return UsageError("--schema: " + schema.status().message());
     parsed.schema = *schema;

@@ -16,7 +16,8 @@ struct TextOptions {
   bool skip_empty_rows = false;
   std::string encoding;
   DateOrder date_order = DateOrder::kUnknown;
-  SchemaPtr schema;  // may be null
+  SchemaPtr schema;       // may be null
+  bool all_text = false;  // no type of a CSV column is inferred
 
   // Mistakes are usage errors that name the option.
   static Result<TextOptions> Parse(const ReadOptions& options);
