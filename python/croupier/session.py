@@ -14,11 +14,12 @@ from croupier._inference import infer_struct
 from croupier._packing import pack_table
 from croupier.catalog import Catalog, RuntimeConfig, is_for_engine
 from croupier.dataframe import DataFrame
-from croupier.keyed import RDD, SparkContext
 from croupier.readwriter import DataFrameReader
 
 if TYPE_CHECKING:
     from types import TracebackType
+
+    from croupier.keyed import RDD, SparkContext
 
 T = TypeVar("T")
 
@@ -146,7 +147,7 @@ class Session:
         declared = types.DataType.fromDDL(schema) if isinstance(schema, str) else schema
         if hasattr(data, "__arrow_c_stream__"):
             return self._from_arrow(data, declared)
-        rows = data.collect() if isinstance(data, RDD) else list(data)
+        rows = data.collect() if hasattr(data, "collect") else list(data)
         if isinstance(declared, types.DataType) and not isinstance(declared, types.StructType):
             rows, declared = [(value,) for value in rows], types.StructType().add("value", declared)
         if isinstance(declared, types.StructType):
@@ -173,6 +174,8 @@ class Session:
     @functools.cached_property
     def sparkContext(self) -> SparkContext:
         """Where keyed collections come from."""
+        from croupier.keyed import SparkContext
+
         return SparkContext(self)
 
     def parallelize(self, c: Iterable[T], numSlices: int | None = None) -> RDD[T]:
