@@ -33,7 +33,7 @@ def croupier():
 
 @pytest.fixture(scope="session")
 def spark(tmp_path_factory):
-    """Stock Spark. A process has only one JVM, so the plugin is loaded too, for the tests that switch it on."""
+    """Stock Spark. A process has one JVM, so the plugin is loaded too, for the tests that switch it on."""
     settings = {
         "spark.driver.memory": "4g",
         # Short queries spend more on the optimizing compiler than it gives back.

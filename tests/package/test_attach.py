@@ -3,8 +3,9 @@
 from types import SimpleNamespace
 
 import pytest
-from croupier import spark as plugin
 from pyspark.sql import SparkSession
+
+from croupier import spark as plugin
 
 
 @pytest.fixture

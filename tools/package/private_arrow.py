@@ -49,7 +49,11 @@ class PrivateArrow:
             edits = [
                 ["--rename-dynamic-symbols", renames.name],
                 ["--set-rpath", search_path, "--force-rpath"],
-                [word for old in self.libraries for word in ("--replace-needed", old.name, private_name(old))],
+                [
+                    word
+                    for old in self.libraries
+                    for word in ("--replace-needed", old.name, private_name(old))
+                ],
             ]
             if source in self.libraries:
                 edits.append(["--set-soname", target.name])
@@ -67,7 +71,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_arguments(parser)
     parser.add_argument("--bundle", type=Path, required=True, help="where Arrow's libraries go")
-    parser.add_argument("--search-path", required=True, help="that folder as the target sees it, from $ORIGIN")
+    parser.add_argument(
+        "--search-path", required=True, help="that folder as the target sees it, from $ORIGIN"
+    )
     parser.add_argument("source", type=Path)
     parser.add_argument("target", type=Path)
     options = parser.parse_args()
