@@ -30,6 +30,8 @@ bool OnlyRenames(const arrow::DataType& stored, const arrow::DataType& wanted) {
       return ShapeOf(stored) == Shape::kBytes;
     case Type::TIMESTAMP:
       return IsTimestampIn(stored, arrow::TimeUnit::MICRO);
+    case Type::INT64:  // for spark.sql.legacy.parquet.nanosAsLong
+      return IsTimestampIn(stored, arrow::TimeUnit::NANO);
     case Type::INTERVAL_MONTHS:
       return stored.id() == Type::INT32;
     case Type::DURATION:

@@ -29,7 +29,7 @@ class ServiceOutput final : public arrow::io::OutputStream {
     position_ += size;
     // The scheduler only reads the bytes.
     const std::span bytes(static_cast<uint8_t*>(const_cast<void*>(data)), size);
-    return service_.Call({{"do", "write"}}, bytes).status();
+    return service_.Call("write", bytes).status();
   }
   Result<int64_t> Tell() const override { return position_; }
   Status Close() override { return Status::OK(); }
@@ -107,7 +107,7 @@ class WriteStream final : public BatchStream {
     ARROW_RETURN_NOT_OK(Encode(pages_.Flush()));
     ARROW_RETURN_NOT_OK(EndRowGroup());
     ARROW_RETURN_NOT_OK(file_->Finish());
-    return service_.Call({{"do", "end"}, {"rows", file_rows}}, {}).status();
+    return service_.Call({{"rows", file_rows}}, {}).status();
   }
 
   Status Encode(const std::optional<Batch>& batch) {

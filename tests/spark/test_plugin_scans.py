@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 from file_checks import LEFT, OFF, SKIPPED, LastQuery, condition, save
 from plugin_support import settings
+from pyspark.sql.types import StructType
 
 SCAN = "CroupierScan"
 
@@ -88,6 +89,7 @@ WIDENINGS = [
     (pa.array([dt.date(1000, 1, 1), None]), "timestamp_ntz"),
     (pa.array([-1, 7], pa.timestamp("ms")), "timestamp"),
     (pa.array([-1, 7], pa.timestamp("us", "UTC")), "timestamp_ntz"),
+    (pa.array([-1, 7], pa.timestamp("ns")), "bigint"),
     (pa.array([b"\xc3\xa9", b"\xff"]), "string"),
     (pa.array([[{"x": 1}], None], pa.list_(pa.struct([("x", pa.int32())]))), "array<struct<x: bigint>>"),
 ]
@@ -116,6 +118,14 @@ def test_names_missing_columns_and_nested_pruning(plugin, scan, tmp_path):
     scan(lambda: read().selectExpr("1"))
     accented = save(tmp_path / "b.parquet", {"É": [1]})
     scan(lambda: plugin.read.schema("`é` bigint").parquet(accented), left=1)
+
+
+def test_field_ids_stay_in_spark(plugin, scan, tmp_path):
+    path = str(tmp_path / "t")
+    plugin.range(3).withMetadata("id", {"parquet.field.id": 1}).write.parquet(path)
+    renamed = StructType().add("renamed", "long", metadata={"parquet.field.id": 1})
+    scan(lambda: plugin.read.schema(renamed).parquet(path), {"spark.sql.parquet.fieldId.read.enabled": "true"}, left=None)
+    scan(lambda: plugin.read.schema(renamed).parquet(path))
 
 
 def test_splits_have_sparks_row_groups(plugin, scan, tmp_path):

@@ -1,13 +1,16 @@
 """The native Parquet write leaves what Spark's own leaves: names, schemas, footers, rows and metrics."""
 
 import itertools
+import os
 import re
 import threading
+import time
 
 import duckdb
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from file_checks import OFF, LastQuery, condition
+from file_checks import OFF, LastQuery, condition, save
 from plugin_support import settings
 
 WRITE = "CroupierWriteFiles"
@@ -19,6 +22,11 @@ SAME_TASKS = {"spark.croupier.convertRows": "always", "spark.croupier.rebalanceW
 
 def data_files(directory):
     return sorted(directory.rglob("*.parquet"))
+
+
+def has_data_files(directory):
+    """Unlike rglob, this bears directories that vanish meanwhile."""
+    return any(name.endswith(".parquet") for _, _, names in os.walk(directory) for name in names)
 
 
 def describe(directory):
@@ -106,12 +114,47 @@ def test_records_per_file(plugin, write, partitions):
 
 
 def test_buckets(plugin, write):
-    def bucketed(path):
+    def bucketed(path, **options):
         writer = numbers(plugin, "id % 2 AS part", "string(id % 17) AS k", "-id AS down").write.partitionBy("part")
-        writer.bucketBy(3, "k").sortBy("down").option("path", path).saveAsTable("written")
+        writer.bucketBy(3, "k").sortBy("down").options(path=path, **options).saveAsTable("written")
         plugin.sql("DROP TABLE written")
 
     assert len(data_files(write(bucketed))) == 12
+    write(lambda path: bucketed(path, __hive_compatible_bucketed_table_insertion__=True), native=False)
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT /*+ MERGE(a) */ k, a.id FROM keyed a JOIN (SELECT id k FROM range(9)) b USING (k)",
+        "SELECT k, rank() OVER (PARTITION BY k ORDER BY id) AS id FROM keyed",
+        "SELECT k, max(string(id)) AS id FROM keyed GROUP BY k, id % 11",
+    ],
+)
+def test_partitions_that_spark_finds_sorted_already(plugin, tmp_path, query):
+    numbers(plugin, "id % 9 AS k", count=900).createOrReplaceTempView("keyed")
+    with settings(plugin, SAME_TASKS):
+        plugin.sql(query).write.partitionBy("k").parquet(str(tmp_path / "t"))
+    assert WRITE in LastQuery(plugin).plan
+    with settings(plugin, OFF):
+        written = plugin.read.parquet(str(tmp_path / "t")).select("k", "id")
+        assert sorted(written.collect()) == sorted(plugin.sql(query).collect())
+
+
+def test_slices_of_scanned_columns(plugin, write, tmp_path):
+    """Dictionary codes and nested columns, cut at rows that are no multiple of eight."""
+    rows = range(3000)
+    columns = {
+        "part": [n // 1001 for n in rows],
+        "coded": [None if n % 5 == 0 else f"v{n % 3}" for n in rows],
+        "at": pa.array([None if n % 7 == 0 else -1500 * (n % 4) for n in rows], pa.timestamp("us", "UTC")),
+        "deep": [None if n % 11 == 0 else {"l": [[n, None]] * (n % 3), "b": n % 2 == 0} for n in rows],
+        "map": pa.array([[(n, "x")] * (n % 2) for n in rows], pa.map_(pa.int32(), pa.string())),
+    }
+    source = plugin.read.parquet(save(tmp_path / "source.parquet", columns, row_group_size=777))
+    writer = source.write.option("maxRecordsPerFile", 333)
+    write(writer.parquet, {"spark.sql.parquet.outputTimestampType": "TIMESTAMP_MILLIS"})
+    write(writer.partitionBy("part").parquet)
 
 
 def test_empty_input_leaves_a_schema(plugin, write):
@@ -193,7 +236,7 @@ def test_a_cancelled_write_commits_nothing(plugin, tmp_path):
 
     def cancel_once_writing():
         while not finished.wait(0.05):
-            if any(tmp_path.rglob("*.parquet")):
+            if has_data_files(tmp_path):
                 plugin.sparkContext.cancelAllJobs()
 
     canceller = threading.Thread(target=cancel_once_writing)
@@ -205,7 +248,12 @@ def test_a_cancelled_write_commits_nothing(plugin, tmp_path):
         finished.set()
         canceller.join()
     assert WRITE in LastQuery(plugin).plan
-    assert not any(tmp_path.glob("*.parquet"))
+    # The task aborts after its job has failed.
+    for _ in range(1200):
+        if not has_data_files(tmp_path):
+            return
+        time.sleep(0.1)
+    pytest.fail("the killed task left its file")
 
 
 def test_another_file_system(plugin, write, tmp_path):

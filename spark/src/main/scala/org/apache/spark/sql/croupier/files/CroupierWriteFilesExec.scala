@@ -45,7 +45,8 @@ case class CroupierWriteFilesExec(
     val layout = Layout(job.allColumns, job.partitionColumns, job.bucketSpec.map(_.bucketIdExpression))
     val (first, others) = steps(layout, job.maxRecordsPerFile, job.serializableHadoopConf.value)
     val jobTrackerId = SparkHadoopWriterUtils.createJobTrackerID(new Date())
-    val task = new WriteTask(job, spec.committer, jobTrackerId, Steps.of(first), Steps.of(others), metrics)
+    val hadoopConf = sparkContext.broadcast(job.serializableHadoopConf)
+    val task = new WriteTask(job, hadoopConf, spec.committer, jobTrackerId, Steps.of(first), Steps.of(others), metrics)
 
     val plans = Fragments.plans(child)
     val types = child.output.map(_.dataType)

@@ -24,8 +24,6 @@ private[files] final class ScanService(files: Array[PartitionedFile], settings: 
     with Logging {
   import ScanService._
 
-  private implicit val formats: Formats = DefaultFormats
-
   private var current = -1
   private var firstLeft = files.length
   private var stream: Option[FSDataInputStream] = None
@@ -35,15 +33,17 @@ private[files] final class ScanService(files: Array[PartitionedFile], settings: 
   /** The file that the engine would not read and, to keep the order of rows, all that follow it. */
   def filesLeft: Array[PartitionedFile] = files.drop(firstLeft)
 
-  override def call(request: JValue, bytes: ByteBuffer): JValue = (request \ "do").extract[String] match {
+  override def call(request: JValue, bytes: ByteBuffer): JValue = serve(new Request(request), bytes)
+
+  private def serve(request: Request, bytes: ByteBuffer): JValue = request.text("do") match {
     case "start" => JLong(files.length)
     case "open" => openNext()
-    case "read" => read((request \ "at").extract[Long], bytes)
+    case "read" => read(request.number("at"), bytes)
     case "rebase" => rebase(request, bytes)
     case "count" => count(request)
-    case "leave" => leave((request \ "why").extract[String])
+    case "leave" => leave(request.text("why"))
     case _ =>
-      val cause = readFailure.getOrElse(new IOException((request \ "why").extract[String]))
+      val cause = readFailure.getOrElse(new IOException(request.text("why")))
       throw QueryExecutionErrors.cannotReadFilesError(cause, files(current).urlEncodedPath)
   }
 
@@ -98,18 +98,18 @@ private[files] final class ScanService(files: Array[PartitionedFile], settings: 
         JString(failure.toString)
     }
 
-  private def rebase(request: JValue, bytes: ByteBuffer): JValue = {
-    val footer = (key: String) => (request \ "footer" \ key).extractOpt[String].orNull
-    if ((request \ "days").extract[Boolean]) settings.calendars.rebaseDays(bytes, footer)
-    else settings.calendars.rebaseInstants(bytes, footer, (request \ "int96").extract[Boolean])
+  private def rebase(request: Request, bytes: ByteBuffer): JValue = {
+    val footer = request.texts("footer").getOrElse(_: String, null)
+    if (request.flag("days")) settings.calendars.rebaseDays(bytes, footer)
+    else settings.calendars.rebaseInstants(bytes, footer, request.flag("int96"))
     JNull
   }
 
-  private def count(request: JValue): JValue = {
+  private def count(request: Request): JValue = {
     val input = context.taskMetrics().inputMetrics
-    input.incRecordsRead((request \ "rows").extract[Long])
-    input.incBytesRead((request \ "bytes").extract[Long])
-    settings.metrics.get(SkippedRowGroups).foreach(_ += (request \ "skipped").extract[Long])
+    input.incRecordsRead(request.number("rows"))
+    input.incBytesRead(request.number("bytes"))
+    settings.metrics.get(SkippedRowGroups).foreach(_ += request.number("skipped"))
     JNull
   }
 

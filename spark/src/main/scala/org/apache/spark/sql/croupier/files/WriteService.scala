@@ -18,8 +18,6 @@ import org.apache.spark.sql.execution.datasources.OutputWriter
 
 /** Passes the engine's bytes to the file that Spark's task has opened last. */
 private[files] final class WriteService extends Service {
-  private implicit val formats: Formats = DefaultFormats
-
   private var file: Option[OpenFile] = None
   private var endedRows = 0L
   private lazy val piece = new Array[Byte](256 << 10)
@@ -30,7 +28,7 @@ private[files] final class WriteService extends Service {
   def open(path: String, conf: Configuration): OutputWriter = {
     val location = new Path(path)
     val channel =
-      if (MountedDisk.isPlain(location.getFileSystem(conf))) MountedDisk.create(location, conf)
+      if (MountedDisk.holds(location, conf)) MountedDisk.create(location, conf)
       else hadoopChannel(location, conf)
     endedRows = 0
     file = Some(new OpenFile(path, channel))
@@ -39,11 +37,11 @@ private[files] final class WriteService extends Service {
 
   override def call(request: JValue, bytes: ByteBuffer): JValue = {
     val target = file.getOrElse(throw new IllegalStateException("the engine writes, but no file is open"))
-    if (request \ "do" == JString("write")) {
+    if (request == JString("write")) {
       try while (bytes.hasRemaining) target.channel.write(bytes)
       catch { case NonFatal(e) => throw QueryExecutionErrors.taskFailedWhileWritingRowsError(target.path, e) }
     } else {
-      endedRows = (request \ "rows").extract[Long]
+      endedRows = new Request(request).number("rows")
       file = None
     }
     JNull
