@@ -46,6 +46,7 @@ struct WriteDesign {
   std::unique_ptr<ParquetOutput> output;
   int64_t row_group_bytes = 0;
   int64_t most_file_rows = 0;
+  int64_t most_file_bytes = 0;  // a file ends with the rows that reach this
   bool writes_empty_file = false;  // if the input has no rows
 };
 
@@ -56,7 +57,7 @@ class WriteStream final : public BatchStream {
         design_(std::move(design)),
         task_(context.task),
         service_(context.service),
-        pages_(kBatchRows / 4, task_.batch_bytes() / 2) {}
+        pages_(kBatchRows / 4, std::min(task_.batch_bytes(), design_.most_file_bytes / 4) / 2) {}
 
   Result<std::optional<Batch>> Next() override {
     if (std::exchange(file_is_open_, false)) ARROW_RETURN_NOT_OK(FillFile());
@@ -94,12 +95,17 @@ class WriteStream final : public BatchStream {
     ARROW_ASSIGN_OR_RAISE(file_, design_.output->OpenFile(std::make_shared<ServiceOutput>(service_)));
     const uint32_t key = next_row_ < rows_.num_rows ? key_ids_[next_row_] : 0;
     int64_t file_rows = 0;
-    while (file_rows < design_.most_file_rows) {
+    file_bytes_ = 0;
+    while (file_rows < design_.most_file_rows &&
+           (file_rows == 0 || file_bytes_ + encoder_->encoded_bytes() < design_.most_file_bytes)) {
       ARROW_ASSIGN_OR_RAISE(const bool has_rows, HasRows());
       if (!has_rows || key_ids_[next_row_] != key) break;
       const std::span<const uint32_t> ids(
           &key_ids_[next_row_], std::min(rows_.num_rows - next_row_, design_.most_file_rows - file_rows));
-      const int64_t run = std::ranges::find_if(ids, [key](uint32_t id) { return id != key; }) - ids.begin();
+      int64_t run = std::ranges::find_if(ids, [key](uint32_t id) { return id != key; }) - ids.begin();
+      if (const int64_t step = design_.most_file_bytes / 4; step < 2 * task_.batch_bytes()) {
+        run = RowsWithin({&rows_, next_row_, run}, step);
+      }
       ARROW_RETURN_NOT_OK(Encode(pages_.Add(rows_.Slice(next_row_, run))));
       next_row_ += run;
       file_rows += run;
@@ -129,6 +135,7 @@ class WriteStream final : public BatchStream {
   Status EndRowGroup() {
     row_group_rows_ = 0;
     ARROW_ASSIGN_OR_RAISE(const EncodedRowGroup row_group, encoder_->Finish());
+    file_bytes_ += row_group.bytes;
     return file_->Append(row_group);
   }
 
@@ -146,6 +153,7 @@ class WriteStream final : public BatchStream {
 
   bool file_is_open_ = false;
   std::unique_ptr<ParquetFileWriter> file_;
+  int64_t file_bytes_ = 0;  // of its ended row groups
   BatchCoalescer pages_;
   std::unique_ptr<RowGroupEncoder> encoder_;
   int64_t row_group_rows_ = 0;
@@ -171,6 +179,7 @@ Result<Rows> OpenWrite(const Json& step, std::vector<Rows> inputs, const StepCon
   WriteDesign design{.keys = DecodeColumns(step.at("keys"), input),
                      .row_group_bytes = step.at("rowGroupBytes"),
                      .most_file_rows = most_file_rows > 0 ? most_file_rows : INT64_MAX,
+                     .most_file_bytes = step.at("mostFileBytes"),
                      .writes_empty_file = step.at("emptyFile")};
   using enum WriteRules::Instants;
   const Json& instants = step.at("timestamps");

@@ -113,6 +113,16 @@ def test_records_per_file(plugin, write, partitions):
     assert write.query.last_stage().outputBytes() == sum(path.stat().st_size for path in data_files(ours))
 
 
+def test_files_end_at_a_size(plugin, tmp_path):
+    frame = numbers(plugin, "md5(string(id)) AS text", count=50_000, tasks=1)
+    with settings(plugin, SAME_TASKS):
+        frame.write.option("croupier.mostFileBytes", 300_000).parquet(str(tmp_path / "t"))
+    files = data_files(tmp_path / "t")
+    assert len(files) > 3
+    assert all(290_000 < path.stat().st_size < 400_000 for path in files[:-1])
+    assert [id_ for path in files for id_ in pq.read_table(path)["id"].to_pylist()] == list(range(50_000))
+
+
 def test_buckets(plugin, write):
     def bucketed(path, **options):
         writer = numbers(plugin, "id % 2 AS part", "string(id % 17) AS k", "-id AS down").write.partitionBy("part")

@@ -17,7 +17,11 @@ import org.apache.spark.sql.internal.{LegacyBehaviorPolicy, SQLConf}
 import org.apache.spark.sql.types.{DateType, StructType, TimestampType}
 
 /** Turns the settings and options of a Parquet write into fields of the "write" step. */
-private[files] object ParquetSettings {
+private[croupier] object ParquetSettings {
+
+  /** An option that the plugin's own rules give a write, to end each file at about this size. */
+  val MostFileBytes = "croupier.mostFileBytes"
+
   private val DeltaEncodings = "spark.croupier.parquet.deltaEncodings"
 
   // Spark's name, and the engine's. Hadoop's LZ4 reader takes only blocks as small as its own buffer.
@@ -75,6 +79,7 @@ private[files] object ParquetSettings {
       "codecLevel" -> level,
       "deltaEncodings" -> JBool(conf.getConfString(DeltaEncodings, "false").trim.toBoolean),
       "rowGroupBytes" -> JLong(ParquetOutputFormat.getLongBlockSize(hadoop)),
+      "mostFileBytes" -> JLong(options.get(MostFileBytes).fold(Long.MaxValue)(_.toLong)),
       "footer" -> JObject(
         SPARK_VERSION_METADATA_KEY -> JString(SPARK_VERSION_SHORT),
         ParquetReadSupport.SPARK_METADATA_KEY -> JString(schema.json)
