@@ -3,7 +3,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>croupier</groupId>
   <artifactId>croupier-spark4.1_2.13</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>

@@ -29,7 +29,7 @@ target_jar() {
   configure_spark
   compile "$root/build" croupier_spark
   [[ -e $jar && -z $(find "$library" "$root"/spark/{src,pom.xml} -newer "$jar" -print -quit) ]] && return
-  python3 "$root/tools/stage_native.py" --development "$library" "$root/build/jar"
+  python3 "$root/tools/stage_native.py" "$library" "$root/build/jar"
   build_jar "$root/build/jar" "$jar"
 }
 
