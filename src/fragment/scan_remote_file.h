@@ -48,7 +48,7 @@ class RemoteFile final : public arrow::io::RandomAccessFile {
 
   Service& service_;
   const int64_t size_;
-  int64_t position_ = 0;  // the end of the latest read
+  int64_t position_ = 0;         // the end of the latest read
   std::vector<Window> windows_;  // ascending
 };
 

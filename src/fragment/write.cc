@@ -46,7 +46,7 @@ struct WriteDesign {
   std::unique_ptr<ParquetOutput> output;
   int64_t row_group_bytes = 0;
   int64_t most_file_rows = 0;
-  int64_t most_file_bytes = 0;  // a file ends with the rows that reach this
+  int64_t most_file_bytes = 0;     // a file ends with the rows that reach this
   bool writes_empty_file = false;  // if the input has no rows
 };
 

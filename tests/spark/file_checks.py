@@ -29,7 +29,9 @@ class LastQuery:
     def metric(self, node, name):
         """Summed over the nodes whose names start so."""
         identity = self.execution.executionId()
-        values = dict(re.findall(r"(\d+) -> ([\d,]+)\|", self.store.executionMetrics(identity).mkString("", "|", "|")))
+        values = dict(
+            re.findall(r"(\d+) -> ([\d,]+)\|", self.store.executionMetrics(identity).mkString("", "|", "|"))
+        )
         nodes = self.store.planGraph(identity).allNodes()
         found = [nodes.apply(index) for index in range(nodes.size())]
         described = "".join(each.metrics().mkString() for each in found if each.name().startswith(node))

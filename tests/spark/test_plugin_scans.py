@@ -38,7 +38,8 @@ def as_text(frame):
 
 
 def test_every_type_that_spark_writes(plugin, scan, tmp_path):
-    columns = """id % 2 = 0, tinyint(id), smallint(id * 300), int(id), id, float(id / 3), double('NaN'), string(id),
+    columns = """id % 2 = 0, tinyint(id), smallint(id * 300), int(id), id,
+        float(id / 3), double('NaN'), string(id),
         unhex(hex(id + 200)), decimal(id), cast(id / 7 AS decimal(5, 2)), cast(-id / 7 AS decimal(30, 10)),
         date_add(date'1500-01-01', int(id * 3000)), timestamp_micros((id - 50) * 1999999999999999),
         to_timestamp_ntz('2020-01-01 10:00:00'), make_ym_interval(int(id)), make_dt_interval(int(id)),
@@ -50,14 +51,20 @@ def test_every_type_that_spark_writes(plugin, scan, tmp_path):
     for index, conf in enumerate(
         [
             {},
-            {"spark.sql.parquet.writeLegacyFormat": "true", "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MILLIS"},
+            {
+                "spark.sql.parquet.writeLegacyFormat": "true",
+                "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MILLIS",
+            },
             {"parquet.writer.version": "v2", "spark.sql.parquet.compression.codec": "zstd"},
         ]
     ):
         path = str(tmp_path / str(index))
         with settings(plugin, OFF | conf):
             frame.write.parquet(path)
-        assert scan(lambda path=path: as_text(plugin.read.parquet(path))).metric(SCAN, "number of output rows") == 100
+        assert (
+            scan(lambda path=path: as_text(plugin.read.parquet(path))).metric(SCAN, "number of output rows")
+            == 100
+        )
 
 
 def test_types_that_arrow_declares_are_ignored(plugin, scan, tmp_path):
@@ -74,7 +81,11 @@ def test_types_that_arrow_declares_are_ignored(plugin, scan, tmp_path):
     }
     path = save(tmp_path / "a.parquet", columns)
     scan(lambda: as_text(plugin.read.parquet(path)))
-    nanos = save(tmp_path / "b.parquet", {"t": pa.array([-1001, 1999], pa.timestamp("ns"))}, use_deprecated_int96_timestamps=True)
+    nanos = save(
+        tmp_path / "b.parquet",
+        {"t": pa.array([-1001, 1999], pa.timestamp("ns"))},
+        use_deprecated_int96_timestamps=True,
+    )
     scan(lambda: as_text(plugin.read.parquet(nanos)))
 
 
@@ -106,7 +117,8 @@ def test_widening(plugin, scan, tmp_path, dictionary):
 def test_names_missing_columns_and_nested_pruning(plugin, scan, tmp_path):
     rows = [{"Big": "x" * 5000 + str(n), "n": n, "in": [{"p": n, "q": "q"}]} for n in range(50)] + [None]
     path = save(tmp_path / "a.parquet", {"ID": range(51), "s": rows}, compression="none")
-    schema = "absent array<int>, s struct<absent: int, big: string, N: bigint, in: array<struct<q: string, p: bigint>>>, id bigint"
+    schema = """absent array<int>, id bigint,
+        s struct<absent: int, big: string, N: bigint, in: array<struct<q: string, p: bigint>>>"""
 
     def read():
         return plugin.read.schema(schema).parquet(path)
@@ -124,13 +136,24 @@ def test_field_ids_stay_in_spark(plugin, scan, tmp_path):
     path = str(tmp_path / "t")
     plugin.range(3).withMetadata("id", {"parquet.field.id": 1}).write.parquet(path)
     renamed = StructType().add("renamed", "long", metadata={"parquet.field.id": 1})
-    scan(lambda: plugin.read.schema(renamed).parquet(path), {"spark.sql.parquet.fieldId.read.enabled": "true"}, left=None)
+    scan(
+        lambda: plugin.read.schema(renamed).parquet(path),
+        {"spark.sql.parquet.fieldId.read.enabled": "true"},
+        left=None,
+    )
     scan(lambda: plugin.read.schema(renamed).parquet(path))
 
 
 def test_splits_have_sparks_row_groups(plugin, scan, tmp_path):
-    path = save(tmp_path / "a.parquet", {"id": range(3000), "text": [str(n) * (n % 9) for n in range(3000)]}, row_group_size=70)
-    query = scan(lambda: plugin.read.parquet(path).selectExpr("id", "spark_partition_id()"), {"spark.sql.files.maxPartitionBytes": "7001"})
+    path = save(
+        tmp_path / "a.parquet",
+        {"id": range(3000), "text": [str(n) * (n % 9) for n in range(3000)]},
+        row_group_size=70,
+    )
+    query = scan(
+        lambda: plugin.read.parquet(path).selectExpr("id", "spark_partition_id()"),
+        {"spark.sql.files.maxPartitionBytes": "7001"},
+    )
     assert query.last_stage().numTasks() > 5
     assert query.last_stage().inputRecords() == 3000
 
@@ -169,13 +192,26 @@ def test_statistics_skip_row_groups(plugin, scan, tmp_path, test, skipped):
 
 
 def test_partition_values_and_metadata(plugin, scan, tmp_path):
-    for directory in ["day=2025-01-01/name=a%2Fb c", "day=2025-01-02/name=__HIVE_DEFAULT_PARTITION__", "day=2025-01-03/name=x+y"]:
+    for directory in [
+        "day=2025-01-01/name=a%2Fb c",
+        "day=2025-01-02/name=__HIVE_DEFAULT_PARTITION__",
+        "day=2025-01-03/name=x+y",
+    ]:
         save(tmp_path / directory / "a #.parquet", {"id": [1, 2]})
 
     def read():
         return plugin.read.parquet(str(tmp_path))
 
-    scan(lambda: read().select("name", "id", "day", "_metadata.file_path", "_metadata.file_modification_time", "_metadata.file_size"))
+    scan(
+        lambda: read().select(
+            "name",
+            "id",
+            "day",
+            "_metadata.file_path",
+            "_metadata.file_modification_time",
+            "_metadata.file_size",
+        )
+    )
     assert scan(lambda: read().where("day > '2025-01-01'")).metric(SCAN, "number of files read") == 2
     scan(lambda: read().selectExpr("id", "input_file_name()"), left=None)
     scan(lambda: read().select("_metadata.row_index"), left=None)
@@ -198,11 +234,16 @@ def test_dynamic_pruning_and_exchange_reuse(plugin, scan, tmp_path, adaptive):
 
 def test_buckets_spare_the_exchange(plugin, scan, tmp_path):
     with settings(plugin, OFF):
-        plugin.range(0, 200, 1, 2).selectExpr("id % 20 k", "id").write.bucketBy(4, "k").option("path", str(tmp_path / "t")).saveAsTable("scanned")
+        plugin.range(0, 200, 1, 2).selectExpr("id % 20 k", "id").write.bucketBy(4, "k").option(
+            "path", str(tmp_path / "t")
+        ).saveAsTable("scanned")
     try:
         totals = "SELECT k, sum(id), spark_partition_id() FROM scanned GROUP BY k SORT BY k"
         assert "Exchange" not in scan(lambda: plugin.sql(totals)).plan
-        assert "1 out of 4" in scan(lambda: plugin.sql("SELECT k, sum(id) FROM scanned WHERE k = 3 GROUP BY k")).plan
+        assert (
+            "1 out of 4"
+            in scan(lambda: plugin.sql("SELECT k, sum(id) FROM scanned WHERE k = 3 GROUP BY k")).plan
+        )
     finally:
         plugin.sql("DROP TABLE scanned")
 
@@ -213,14 +254,18 @@ def test_old_calendars(plugin, scan, tmp_path):
     modes = ["spark.sql.parquet.datetimeRebaseModeIn", "spark.sql.parquet.int96RebaseModeIn"]
     for kind in ["INT96", "TIMESTAMP_MILLIS"]:
         path = str(tmp_path / kind)
-        legacy = {f"{mode}Write": "LEGACY" for mode in modes} | {"spark.sql.session.timeZone": "America/Los_Angeles"}
+        legacy = {f"{mode}Write": "LEGACY" for mode in modes} | {
+            "spark.sql.session.timeZone": "America/Los_Angeles"
+        }
         with settings(plugin, legacy | {"spark.sql.parquet.outputTimestampType": kind}):
             days.write.parquet(path)
         assert "CroupierWriteFiles" not in LastQuery(plugin).plan
         scan(lambda path=path: as_text(plugin.read.parquet(path)))
         scan(lambda path=path: as_text(plugin.read.parquet(path).where("d = date'1001-02-03'")))
 
-    foreign = save(tmp_path / "a.parquet", {"d": [dt.date(1001, 2, 3)], "t": [dt.datetime(1001, 2, 3, tzinfo=dt.UTC)]})
+    foreign = save(
+        tmp_path / "a.parquet", {"d": [dt.date(1001, 2, 3)], "t": [dt.datetime(1001, 2, 3, tzinfo=dt.UTC)]}
+    )
     for mode in ["LEGACY", "CORRECTED"]:
         scan(lambda mode=mode: as_text(plugin.read.option("datetimeRebaseMode", mode).parquet(foreign)))
     refused = plugin.read.option("datetimeRebaseMode", "EXCEPTION").parquet(foreign)
@@ -231,7 +276,9 @@ def test_spark_reads_what_the_engine_leaves_in_order(plugin, scan, tmp_path):
     save(tmp_path / "t/p=1/a.parquet", {"id": range(300), "n": range(300)})
     save(tmp_path / "t/p=2/b.parquet", {"id": range(200)})
     save(tmp_path / "t/p=3/c.parquet", {"id": range(10), "n": range(10)})
-    plugin.sql(f"CREATE TABLE defaulted (id bigint, p int) USING parquet PARTITIONED BY (p) LOCATION '{tmp_path}/t'")
+    plugin.sql(
+        f"CREATE TABLE defaulted (id bigint, p int) USING parquet PARTITIONED BY (p) LOCATION '{tmp_path}/t'"
+    )
     try:
         plugin.sql("MSCK REPAIR TABLE defaulted")
         plugin.sql("ALTER TABLE defaulted ADD COLUMN n bigint DEFAULT 42")
@@ -252,7 +299,12 @@ def test_errors_are_sparks(plugin, scan, tmp_path):
     gone = reader().parquet(str(tmp_path / "gone"))
     excused = reader().option("ignoreMissingFiles", True).parquet(str(tmp_path / "gone"))
     (tmp_path / vanishing).unlink()
-    for frame in [reader("id string").parquet(good), reader("id2 bigint").parquet(good), reader().parquet(str(tmp_path / "t")), gone]:
+    for frame in [
+        reader("id string").parquet(good),
+        reader("id2 bigint").parquet(good),
+        reader().parquet(str(tmp_path / "t")),
+        gone,
+    ]:
         with settings(plugin, OFF):
             expected = condition(frame.select("*").collect)
         assert condition(frame.select("*").collect) == expected
@@ -273,12 +325,18 @@ def test_damage_further_in_names_the_file(plugin, tmp_path):
 
 def test_another_file_system(plugin, scan, tmp_path):
     count = 150_000
-    save(tmp_path / "large.parquet", {name: pc.random(count, initializer=seed) for seed, name in enumerate("abc")}, row_group_size=100_000)
+    save(
+        tmp_path / "large.parquet",
+        {name: pc.random(count, initializer=seed) for seed, name in enumerate("abc")},
+        row_group_size=100_000,
+    )
     save(tmp_path / "small.parquet", {"a": [0.5]})
     mount = {"fs.viewfs.mounttable.scans.link./data": tmp_path.as_uri()}
 
     def digest():
-        frame = plugin.read.options(**mount).schema("a double, b double, c double").parquet("viewfs://scans/data")
+        frame = (
+            plugin.read.options(**mount).schema("a double, b double, c double").parquet("viewfs://scans/data")
+        )
         return frame.selectExpr("count(*)", "sum(hash(a, c))")
 
     assert scan(digest).metric(SCAN, "number of output rows") == count + 1

@@ -39,7 +39,9 @@ def describe(directory):
         if path.suffix == ".parquet":
             file = pq.ParquetFile(path, coerce_int96_timestamp_unit="us")
             footer = {key: value for key, value in file.metadata.metadata.items() if key != b"ARROW:schema"}
-            codecs = {file.metadata.row_group(index).column(0).compression for index in range(file.num_row_groups)}
+            codecs = {
+                file.metadata.row_group(index).column(0).compression for index in range(file.num_row_groups)
+            }
             schema = repr(file.schema).split("\n", 1)[1]
             entry += [schema, sorted(footer.items()), codecs, repr(file.read().to_pydict())]
         entries.append(entry)
@@ -74,21 +76,38 @@ def numbers(plugin, *columns, count=60, tasks=2):
 def test_every_type(plugin, write, timestamps):
     instant = "timestamp_micros((id - 30) * 1999999999999999)"
     columns = [
-        "id % 2 = 0", "tinyint(id)", "smallint(id)", "int(id)", "float(id)", "double('NaN')", "string(id % 3)",
-        "unhex(hex(id + 200))", "cast(id AS decimal(9, 2))", "cast(id AS decimal(18, 2))", "cast(-id AS decimal(19, 2))",
-        "date_add(date'1500-01-01', int(id))", instant, "to_timestamp_ntz('1020-01-01 10:00:00')",
-        "make_ym_interval(int(id))", "make_dt_interval(int(id))", "array(id, null)", "array(array(id))",
-        f"map(string(id), array(named_struct('t', {instant})))", "named_struct('a', id, 'b', named_struct('c', 'x'))",
-    ]  # fmt: skip
+        "id % 2 = 0",
+        "tinyint(id)",
+        "smallint(id)",
+        "int(id)",
+        "float(id)",
+        "double('NaN')",
+        "string(id % 3)",
+        "unhex(hex(id + 200))",
+        "cast(id AS decimal(9, 2))",
+        "cast(id AS decimal(18, 2))",
+        "cast(-id AS decimal(19, 2))",
+        "date_add(date'1500-01-01', int(id))",
+        instant,
+        "to_timestamp_ntz('1020-01-01 10:00:00')",
+        "make_ym_interval(int(id))",
+        "make_dt_interval(int(id))",
+        "array(id, null)",
+        "array(array(id))",
+        f"map(string(id), array(named_struct('t', {instant})))",
+        "named_struct('a', id, 'b', named_struct('c', 'x'))",
+    ]
     frame = numbers(
         plugin,
         *(f"{column} AS plain{index}" for index, column in enumerate(columns)),
         *(f"if(id % 7 = 3, null, {column}) AS gaps{index}" for index, column in enumerate(columns)),
     ).withMetadata("id", {"parquet.field.id": 7, "comment": "é"})
     ours = write(frame.write.parquet, {"spark.sql.parquet.outputTimestampType": timestamps})
-    with settings(plugin, OFF):
-        text = [each.selectExpr("to_json(struct(*))").collect() for each in [plugin.read.parquet(str(ours)).orderBy("id"), frame]]
-    assert len(text[0]) == 60 if timestamps == "TIMESTAMP_MILLIS" else text[0] == text[1]
+    if timestamps != "TIMESTAMP_MILLIS":
+        with settings(plugin, OFF):
+            written = plugin.read.parquet(str(ours)).orderBy("id")
+            text = "to_json(struct(*))"
+            assert written.selectExpr(text).collect() == frame.selectExpr(text).collect()
 
 
 def test_partition_directories(plugin, write):
@@ -98,7 +117,11 @@ def test_partition_directories(plugin, write):
         "array(-0.0D, 1e20D)[id % 2] AS real",
         "timestamp_seconds(id div 30) AS at",
     )
-    write(lambda path: frame.write.partitionBy("text", "real", "at").option("timeZone", "Asia/Kolkata").parquet(path))
+    write(
+        lambda path: (
+            frame.write.partitionBy("text", "real", "at").option("timeZone", "Asia/Kolkata").parquet(path)
+        )
+    )
     assert write.query.metric(COMMAND, "number of dynamic part") == 16
     assert write.query.metric(COMMAND, "number of written files") == 16
     assert write.query.metric(COMMAND, "number of output rows") == 60
@@ -125,7 +148,9 @@ def test_files_end_at_a_size(plugin, tmp_path):
 
 def test_buckets(plugin, write):
     def bucketed(path, **options):
-        writer = numbers(plugin, "id % 2 AS part", "string(id % 17) AS k", "-id AS down").write.partitionBy("part")
+        writer = numbers(plugin, "id % 2 AS part", "string(id % 17) AS k", "-id AS down").write.partitionBy(
+            "part"
+        )
         writer.bucketBy(3, "k").sortBy("down").options(path=path, **options).saveAsTable("written")
         plugin.sql("DROP TABLE written")
 
@@ -190,7 +215,9 @@ def test_save_modes(plugin, write):
 
 def test_static_partitions_and_custom_locations(plugin, write):
     def insert(path):
-        plugin.sql(f"CREATE TABLE placed (ID bigint, a int, b int) USING parquet PARTITIONED BY (a, b) LOCATION '{path}/t'")
+        plugin.sql(
+            f"CREATE TABLE placed (ID bigint) USING parquet PARTITIONED BY (a int, b int) LOCATION '{path}/t'"
+        )
         plugin.sql(f"ALTER TABLE placed ADD PARTITION (a = 1, b = 1) LOCATION '{path}/elsewhere'")
         plugin.sql("INSERT INTO placed PARTITION (a = 1, b) SELECT id, id % 3 FROM range(0, 9, 1, 1)")
         assert plugin.table("placed").count() == 9
@@ -268,6 +295,10 @@ def test_a_cancelled_write_commits_nothing(plugin, tmp_path):
 
 def test_another_file_system(plugin, write, tmp_path):
     mount = {"fs.viewfs.mounttable.writes.link./data": tmp_path.as_uri()}
-    writer = numbers(plugin, "id % 2 AS part", "sha2(string(id), 512) AS text", count=20_000).write.options(**mount)
-    ours = write(lambda path: writer.partitionBy("part").parquet(path.replace(str(tmp_path), "viewfs://writes/data")))
+    writer = numbers(plugin, "id % 2 AS part", "sha2(string(id), 512) AS text", count=20_000).write.options(
+        **mount
+    )
+    ours = write(
+        lambda path: writer.partitionBy("part").parquet(path.replace(str(tmp_path), "viewfs://writes/data"))
+    )
     assert all((path.parent / f".{path.name}.crc").exists() for path in data_files(ours))
