@@ -20,7 +20,8 @@ private[files] final case class Calendars(datetimeMode: String, int96Mode: Strin
     val spec =
       if (int96) DataSourceUtils.int96RebaseSpec(footer, int96Mode)
       else DataSourceUtils.datetimeRebaseSpec(footer, datetimeMode)
-    val rebase = DataSourceUtils.createTimestampRebaseFuncInRead(spec, if (int96) "Parquet INT96" else "Parquet")
+    val rebase =
+      DataSourceUtils.createTimestampRebaseFuncInRead(spec, if (int96) "Parquet INT96" else "Parquet")
     val micros = bytes.order(ByteOrder.nativeOrder()).asLongBuffer()
     for (row <- 0 until micros.limit()) micros.put(row, rebase(micros.get(row)))
   }

@@ -113,7 +113,7 @@ object CroupierScanExec {
   /** Whether an expression asks which file its row came from, which only Spark's own scan can tell. */
   def asksForInputFile(plan: SparkPlan): Boolean = plan.exists(_.expressions.exists(_.exists {
     case _: InputFileName | _: InputFileBlockStart | _: InputFileBlockLength => true
-    case _ => false
+    case _                                                                   => false
   }))
 
   private def replacing(scan: FileSourceScanExec): CroupierScanExec = CroupierScanExec(

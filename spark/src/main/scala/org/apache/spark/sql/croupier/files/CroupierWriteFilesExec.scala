@@ -46,7 +46,8 @@ case class CroupierWriteFilesExec(
     val (first, others) = steps(layout, job.maxRecordsPerFile, job.serializableHadoopConf.value)
     val jobTrackerId = SparkHadoopWriterUtils.createJobTrackerID(new Date())
     val hadoopConf = sparkContext.broadcast(job.serializableHadoopConf)
-    val task = new WriteTask(job, hadoopConf, spec.committer, jobTrackerId, Steps.of(first), Steps.of(others), metrics)
+    val task =
+      new WriteTask(job, hadoopConf, spec.committer, jobTrackerId, Steps.of(first), Steps.of(others), metrics)
 
     val plans = Fragments.plans(child)
     val types = child.output.map(_.dataType)
@@ -58,7 +59,11 @@ case class CroupierWriteFilesExec(
   }
 
   /** The steps of the first task, and of the others. They give a row with the keys of each file. */
-  private def steps(layout: Layout, maxRecordsPerFile: Long, hadoop: Configuration): (Seq[JValue], Seq[JValue]) = {
+  private def steps(
+      layout: Layout,
+      maxRecordsPerFile: Long,
+      hadoop: Configuration
+  ): (Seq[JValue], Seq[JValue]) = {
     val Layout(all, partitions, bucketId) = layout
     val place = (column: Attribute) => all.indexWhere(_.exprId == column.exprId)
     val data = all.filterNot(AttributeSet(partitions).contains)

@@ -10,8 +10,8 @@ import org.apache.hadoop.conf.Configuration
 import org.apache.hadoop.fs.{FileAlreadyExistsException, FileSystem, Path}
 import org.apache.hadoop.fs.permission.FsPermission
 
-/** Files that need no Hadoop file system. Hadoop's local one sums every byte into a .crc file and, without its
-  * native library, starts a chmod process for each file and directory.
+/** Files that need no Hadoop file system. Hadoop's local one sums every byte into a .crc file and, without
+  * its native library, starts a chmod process for each file and directory.
   */
 private[files] object MountedDisk {
   private val PlainFileSystems = Set(

@@ -63,12 +63,22 @@ private[croupier] object ParquetSettings {
     }
   }
 
-  def of(schema: StructType, options: Map[String, String], conf: SQLConf, hadoop: Configuration): Seq[JField] = {
+  def of(
+      schema: StructType,
+      options: Map[String, String],
+      conf: SQLConf,
+      hadoop: Configuration
+  ): Seq[JField] = {
     val codec = new ParquetOptions(options, conf).compressionCodecClassName.toUpperCase(Locale.ROOT)
     val level = codec match {
       case "GZIP" => JLong(HadoopGzipLevel)
       case "ZSTD" =>
-        JLong(hadoop.getInt(ZstandardCodec.PARQUET_COMPRESS_ZSTD_LEVEL, ZstandardCodec.DEFAULT_PARQUET_COMPRESS_ZSTD_LEVEL))
+        JLong(
+          hadoop.getInt(
+            ZstandardCodec.PARQUET_COMPRESS_ZSTD_LEVEL,
+            ZstandardCodec.DEFAULT_PARQUET_COMPRESS_ZSTD_LEVEL
+          )
+        )
       case _ => JNull
     }
     Seq(

@@ -2,7 +2,9 @@ package org.apache.spark.sql.croupier.files
 
 import org.json4s.JValue
 
-/** The fields of what the engine asks. Small files make thousands of requests, too many for json4s's `extract`. */
+/** The fields of what the engine asks. Small files make thousands of requests, too many for json4s's
+  * `extract`.
+  */
 private[files] final class Request(json: JValue) {
   private val fields = json.values.asInstanceOf[Map[String, Any]]
 

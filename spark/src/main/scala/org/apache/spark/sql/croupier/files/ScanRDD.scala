@@ -33,12 +33,17 @@ private[files] final case class ScanSettings(
 
 /** The partitions of Spark's own scan, as native plans. `stock` reads the files that the engine leaves to it.
   */
-private[files] final class ScanRDD(stock: FileScanRDD, steps: Steps, input: Seq[BoundReference], settings: ScanSettings)
-    extends RDD[TaskPlan](stock.context, Nil) {
+private[files] final class ScanRDD(
+    stock: FileScanRDD,
+    steps: Steps,
+    input: Seq[BoundReference],
+    settings: ScanSettings
+) extends RDD[TaskPlan](stock.context, Nil) {
 
   override protected def getPartitions: Array[Partition] = stock.partitions
 
-  override protected def getPreferredLocations(split: Partition): Seq[String] = stock.preferredLocations(split)
+  override protected def getPreferredLocations(split: Partition): Seq[String] =
+    stock.preferredLocations(split)
 
   override def compute(split: Partition, context: TaskContext): Iterator[TaskPlan] = {
     val service = new ScanService(split.asInstanceOf[FilePartition].files, settings, context)
@@ -55,7 +60,7 @@ private[files] final class ScanRDD(stock: FileScanRDD, steps: Steps, input: Seq[
   private def stockRows(files: FilePartition, context: TaskContext): Iterator[InternalRow] =
     stock.compute(files, context).asInstanceOf[Iterator[AnyRef]].flatMap {
       case batch: ColumnarBatch => batch.rowIterator().asScala
-      case row => Iterator.single(row.asInstanceOf[InternalRow])
+      case row                  => Iterator.single(row.asInstanceOf[InternalRow])
     }
 }
 
@@ -79,11 +84,15 @@ private[files] object ScanRDD {
     val level = column.ordinal - scan.requiredSchema.length
     val dataType = column.dataType
     if (level < scan.relation.partitionSchema.length) { file =>
-      Step.value(if (file.partitionValues.isNullAt(level)) null else file.partitionValues.get(level, dataType), dataType)
+      Step.value(
+        if (file.partitionValues.isNullAt(level)) null else file.partitionValues.get(level, dataType),
+        dataType
+      )
     } else {
       val name = scan.output(column.ordinal).name
       val extractors = scan.relation.fileFormat.fileConstantMetadataExtractors
-      file => Step.value(FileFormat.getFileConstantMetadataColumnValue(name, file, extractors).value, dataType)
+      file =>
+        Step.value(FileFormat.getFileConstantMetadataColumnValue(name, file, extractors).value, dataType)
     }
   }
 }

@@ -18,9 +18,13 @@ import org.apache.spark.sql.errors.QueryExecutionErrors
 import org.apache.spark.sql.execution.datasources.PartitionedFile
 import org.apache.spark.util.Utils
 
-/** Gives the native scan the files of one partition in turn, and reads those that are not on a mounted disk. */
-private[files] final class ScanService(files: Array[PartitionedFile], settings: ScanSettings, context: TaskContext)
-    extends Service
+/** Gives the native scan the files of one partition in turn, and reads those that are not on a mounted disk.
+  */
+private[files] final class ScanService(
+    files: Array[PartitionedFile],
+    settings: ScanSettings,
+    context: TaskContext
+) extends Service
     with Logging {
   import ScanService._
 
@@ -36,12 +40,12 @@ private[files] final class ScanService(files: Array[PartitionedFile], settings: 
   override def call(request: JValue, bytes: ByteBuffer): JValue = serve(new Request(request), bytes)
 
   private def serve(request: Request, bytes: ByteBuffer): JValue = request.text("do") match {
-    case "start" => JLong(files.length)
-    case "open" => openNext()
-    case "read" => read(request.number("at"), bytes)
+    case "start"  => JLong(files.length)
+    case "open"   => openNext()
+    case "read"   => read(request.number("at"), bytes)
     case "rebase" => rebase(request, bytes)
-    case "count" => count(request)
-    case "leave" => leave(request.text("why"))
+    case "count"  => count(request)
+    case "leave"  => leave(request.text("why"))
     case _ =>
       val cause = readFailure.getOrElse(new IOException(request.text("why")))
       throw QueryExecutionErrors.cannotReadFilesError(cause, files(current).urlEncodedPath)
@@ -60,7 +64,7 @@ private[files] final class ScanService(files: Array[PartitionedFile], settings: 
     try {
       val source = settings.hadoopConf match {
         case Some(conf) => "size" -> JLong(openStream(file, conf.value.value))
-        case None => "path" -> JString(file.pathUri.getPath)
+        case None       => "path" -> JString(file.pathUri.getPath)
       }
       val constants = JArray(settings.constants.map(_(file)).toList)
       JObject(source, "start" -> JLong(file.start), "length" -> JLong(file.length), "constants" -> constants)
@@ -77,7 +81,10 @@ private[files] final class ScanService(files: Array[PartitionedFile], settings: 
     val opening = fileSystem
       .openFile(file.toPath)
       .withFileStatus(status)
-      .opt(OpenFileOptions.FS_OPTION_OPENFILE_READ_POLICY, OpenFileOptions.FS_OPTION_OPENFILE_READ_POLICY_RANDOM)
+      .opt(
+        OpenFileOptions.FS_OPTION_OPENFILE_READ_POLICY,
+        OpenFileOptions.FS_OPTION_OPENFILE_READ_POLICY_RANDOM
+      )
     stream = Some(FutureIO.awaitFuture(opening.build()))
     status.getLen
   }

@@ -12,7 +12,11 @@ import org.apache.spark.sql.execution.datasources.parquet.ParquetOptions
 /** The steps that read some columns of a scan. The first takes the rows of the files that are left to Spark,
   * as `input`: the columns that files store, then those that are constant in a file.
   */
-private[files] final case class ScanStep(scan: FileSourceScanExec, columns: Seq[Attribute], withFilters: Boolean) {
+private[files] final case class ScanStep(
+    scan: FileSourceScanExec,
+    columns: Seq[Attribute],
+    withFilters: Boolean
+) {
   private val conf = scan.relation.sparkSession.sessionState.conf
   private val wanted = AttributeSet(columns)
 
@@ -50,12 +54,12 @@ private[files] final case class ScanStep(scan: FileSourceScanExec, columns: Seq[
   /** The filter as a column against literals, in that order, which is what statistics can answer. */
   private def bareComparison(filter: Expression): Option[Expression] =
     filter.transform { case subquery: ScalarSubquery => subquery.toLiteral } match {
-      case LessThan(value: Literal, column: Attribute) => Some(GreaterThan(column, value))
-      case LessThanOrEqual(value: Literal, column: Attribute) => Some(GreaterThanOrEqual(column, value))
-      case GreaterThan(value: Literal, column: Attribute) => Some(LessThan(column, value))
+      case LessThan(value: Literal, column: Attribute)           => Some(GreaterThan(column, value))
+      case LessThanOrEqual(value: Literal, column: Attribute)    => Some(GreaterThanOrEqual(column, value))
+      case GreaterThan(value: Literal, column: Attribute)        => Some(LessThan(column, value))
       case GreaterThanOrEqual(value: Literal, column: Attribute) => Some(LessThanOrEqual(column, value))
-      case Equality(value: Literal, column: Attribute) => Some(EqualNullSafe(column, value))
-      case StartsWith(column: Attribute, prefix: Literal) => Some(GreaterThanOrEqual(column, prefix))
+      case Equality(value: Literal, column: Attribute)           => Some(EqualNullSafe(column, value))
+      case StartsWith(column: Attribute, prefix: Literal)        => Some(GreaterThanOrEqual(column, prefix))
       case other if other.children.headOption.exists(_.isInstanceOf[Attribute]) =>
         Option.when(other.children.tail.forall(_.isInstanceOf[Literal]))(other)
       case _ => None

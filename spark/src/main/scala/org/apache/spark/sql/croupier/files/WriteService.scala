@@ -49,7 +49,8 @@ private[files] final class WriteService extends Service {
 
   // The JDK's adapter would close the stream from the thread that interrupts the task, and block it.
   private def hadoopChannel(path: Path, conf: Configuration): WritableByteChannel = new WritableByteChannel {
-    private val stream = HadoopOutputFile.fromPath(path, conf).create(ParquetOutputFormat.getLongBlockSize(conf))
+    private val stream =
+      HadoopOutputFile.fromPath(path, conf).create(ParquetOutputFormat.getLongBlockSize(conf))
 
     override def isOpen: Boolean = true
     override def close(): Unit = stream.close()

@@ -62,8 +62,13 @@ private[files] final class WriteTask(
       uuid = uuid,
       serializableHadoopConf = new SerializableConfiguration(conf),
       outputWriterFactory = new OutputWriterFactory {
-        override def getFileExtension(context: TaskAttemptContext): String = sparksWriters.getFileExtension(context)
-        override def newInstance(file: String, schema: StructType, context: TaskAttemptContext): OutputWriter =
+        override def getFileExtension(context: TaskAttemptContext): String =
+          sparksWriters.getFileExtension(context)
+        override def newInstance(
+            file: String,
+            schema: StructType,
+            context: TaskAttemptContext
+        ): OutputWriter =
           service.open(file, context.getConfiguration)
       },
       allColumns = partitionColumns ++ bucket,
@@ -79,23 +84,25 @@ private[files] final class WriteTask(
   }
 }
 
-/** The task's side of Spark's statistics, with the rows of each file instead of the one that stood for them. */
+/** The task's side of Spark's statistics, with the rows of each file instead of the one that stood for them.
+  */
 private final class TrueRowCounts(conf: Configuration, commitTime: SQLMetric, service: WriteService)
     extends WriteJobStatsTracker {
 
   // The driver gives the statistics to the job's own tracker.
   override def processStats(stats: Seq[WriteTaskStats], jobCommitTime: Long): Unit = ()
 
-  override def newTaskInstance(): WriteTaskStatsTracker = new BasicWriteTaskStatsTracker(conf, Some(commitTime)) {
-    override def newRow(path: String, key: InternalRow): Unit = ()
+  override def newTaskInstance(): WriteTaskStatsTracker =
+    new BasicWriteTaskStatsTracker(conf, Some(commitTime)) {
+      override def newRow(path: String, key: InternalRow): Unit = ()
 
-    override def closeFile(path: String): Unit = {
-      var rows = service.rowsInFile
-      while (rows > 0) {
-        super.newRow(path, null)
-        rows -= 1
+      override def closeFile(path: String): Unit = {
+        var rows = service.rowsInFile
+        while (rows > 0) {
+          super.newRow(path, null)
+          rows -= 1
+        }
+        super.closeFile(path)
       }
-      super.closeFile(path)
     }
-  }
 }

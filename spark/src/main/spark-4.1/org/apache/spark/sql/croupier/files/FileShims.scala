@@ -11,7 +11,8 @@ import org.apache.spark.sql.types.StructType
 private[files] object FileShims {
 
   /** Whether a struct of the schema stands for fields that the reader takes out of a VARIANT. */
-  def readsVariantFields(schema: StructType): Boolean = schema.existsRecursively(VariantMetadata.isVariantStruct)
+  def readsVariantFields(schema: StructType): Boolean =
+    schema.existsRecursively(VariantMetadata.isVariantStruct)
 
   /** The metric that a BasicWriteJobStatsTracker gives its tasks. */
   def commitTimeOf(tracker: WriteJobStatsTracker): SQLMetric = {
@@ -28,6 +29,15 @@ private[files] object FileShims {
       rows: Iterator[InternalRow]
   ): WriteTaskResult = {
     val attempt = context.taskAttemptId().toInt & Int.MaxValue
-    FileFormatWriter.executeTask(job, jobTrackerId, context.stageId(), context.partitionId(), attempt, committer, rows, None)
+    FileFormatWriter.executeTask(
+      job,
+      jobTrackerId,
+      context.stageId(),
+      context.partitionId(),
+      attempt,
+      committer,
+      rows,
+      None
+    )
   }
 }
