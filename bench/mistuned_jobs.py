@@ -32,6 +32,8 @@ def logged_session(name: str, settings: Mapping[str, str], folder: Path) -> Iter
         "spark.master": "local[2]",
         "spark.driver.host": "127.0.0.1",
         "spark.driver.memory": "2g",
+        # On a busy machine, a heartbeat that comes before the driver is ready fills the output with errors.
+        "spark.executor.heartbeatInterval": "100s",
         "spark.eventLog.enabled": "true",
         "spark.eventLog.dir": str(folder / "events"),
         "spark.local.dir": str(folder / "local"),

@@ -81,7 +81,7 @@ Status RunCommand(Command& command, const CommonOptions& options) {
 
   running_job = &job;
   HandleSignals();
-  const Status status = CatchExceptions([&] { return command.Run(invocation); });
+  Status status = CatchExceptions([&] { return command.Run(invocation); });
   running_job = nullptr;
   if (command.writes_own_reports()) return status;
 

@@ -129,7 +129,9 @@ class StageLinker {
   }
 
   void AddScan(const PlanNode& node) {
-    const FileTotals files = FilesOf(node);
+    FileTotals files = FilesOf(node);
+    // Spark 2 counts a scan's files, but not their bytes.
+    if (node.id_of(Metric::kFileBytes) < 0) files.bytes = stage_.total.input_bytes;
     if (node.is_pruned)
       Decide(DecisionKind::kPrune, files.table + ": a join's other side chose the directories to read");
     if (node.is_bucketed) Decide(DecisionKind::kSkipShuffle, files.table + " is read by its buckets");

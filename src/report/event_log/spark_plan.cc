@@ -43,6 +43,7 @@ Role RoleOf(std::string_view name) {
                                                           {"QueryStage", Role::kWrapper},
                                                           {"ToRow", Role::kWrapper},
                                                           {"RowTo", Role::kWrapper},
+                                                          {"FromRows", Role::kWrapper},
                                                           {"Project", Role::kRowByRow},
                                                           {"Filter", Role::kRowByRow}};
   for (const auto& [part, role] : kRoles) {

@@ -199,8 +199,7 @@ std::optional<Finding> FindMissedBroadcast(const Run& run, const Stage& stage) {
     const int64_t small = join.sides[side].exchange->data_bytes;
     const int64_t large = join.sides[1 - side].exchange->data_bytes;
     // Every executor gets a copy, which must still move less than the shuffle does.
-    const bool pays =
-        large >= kLeastShuffleBytes && Ratio(large, small) >= std::max(5.0, Ratio(run.executors, 1));
+    const bool pays = large >= kMiB && Ratio(large, small) >= std::max(5.0, Ratio(run.executors, 1));
     if (small > 0 && small <= most && pays && CanBroadcast(join.type, side))
       return MissedBroadcast(run, stage, join, side);
   }

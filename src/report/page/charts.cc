@@ -279,10 +279,10 @@ std::string StageTitle(const Stage& stage) {
 
 std::string StageWork(const Stage& stage) {
   if (stage.detail == nullptr) return stage.name;
-  const std::vector<Operator>& operators = stage.detail->operators;
   Keys names;
-  for (auto op = operators.rbegin(); op != operators.rend(); ++op) {
-    if (std::ranges::count(names, op->name) == 0) names.push_back(op->name);
+  for (const Operator& op : stage.detail->operators) {
+    std::erase(names, op.name);
+    names.insert(names.begin(), op.name);
   }
   if (!names.empty()) return Listed(names);
   // Adaptive execution names its stages after a thread pool.
