@@ -115,7 +115,7 @@ class Cluster(ExitStack):
         assert_native(frame)
 
     def run_interrupted(self, queries, interrupt):
-        """Calls `interrupt` when each query has run one of its final tasks. Returns the bytes shuffled again."""
+        """Interrupts when each query has run one of its final tasks. Returns the bytes shuffled again."""
         frames = [self.spark.sql(query) for query in queries]
         streams = [frame.toLocalIterator() for frame in frames]
         firsts = [next(stream) for stream in streams]

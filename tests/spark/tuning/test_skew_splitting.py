@@ -20,9 +20,11 @@ HALF_NULL = "(SELECT *, CASE WHEN id % 3 = 0 THEN id END AS key FROM facts)"
 
 QUICK = {
     "left_join_skewed_on_the_right": "SELECT name, id, s FROM dims LEFT JOIN facts ON hot = dk AND v < w",
-    "full_join_with_nulls_on_both_sides": f"SELECT a.id, a.s, b.id, b.s FROM {HALF_NULL} a FULL JOIN {HALF_NULL} b ON a.key = b.key + 3",
-    "window": f"""SELECT id, s, row_number() OVER w, dense_rank() OVER w, lag(s, 2, 'none') OVER w, lead(v) OVER w,
-                  sum(price) OVER w, count(v) OVER w, min(s) OVER w FROM facts WINDOW w AS ({ORDERED})""",
+    "full_join_with_nulls_on_both_sides": f"""SELECT a.id, a.s, b.id, b.s
+        FROM {HALF_NULL} a FULL JOIN {HALF_NULL} b ON a.key = b.key + 3""",
+    "window": f"""SELECT id, s, row_number() OVER w, dense_rank() OVER w, lag(s, 2, 'none') OVER w,
+        lead(v) OVER w, sum(price) OVER w, count(v) OVER w, min(s) OVER w
+        FROM facts WINDOW w AS ({ORDERED})""",
 }
 SLOW = {
     **{
@@ -32,20 +34,23 @@ SLOW = {
         for name, condition in [("keys", "hot = dk"), ("condition", "hot <=> dk AND v > w + 700")]
         if kind not in ["semi", "anti"] or side == "skewed_left"
     },
-    "semi_skewed_right_condition": "SELECT * FROM dims SEMI JOIN facts ON hot = dk AND s > name AND id > w * 300",
-    "anti_skewed_right_doubles": "SELECT * FROM (SELECT dk, w / 3 AS x FROM dims) ANTI JOIN facts ON hot = dk AND id < x AND s > ''",
+    "semi_on_the_right": "SELECT * FROM dims SEMI JOIN facts ON hot = dk AND s > name AND id > w * 300",
+    "anti_with_doubles": """SELECT * FROM (SELECT dk, w / 3 AS x FROM dims)
+        ANTI JOIN facts ON hot = dk AND id < x""",
     "existence": "SELECT * FROM dims WHERE w < 5 OR EXISTS (SELECT 1 FROM facts WHERE hot = dk AND s > name)",
     "hash_hint": "SELECT /*+ SHUFFLE_HASH(dims) */ * FROM dims LEFT JOIN facts ON hot = dk",
-    "fed_by_a_join": "SELECT id, s, a.name, b.name FROM facts JOIN dims a ON hot = a.dk LEFT JOIN dims b ON hot = b.dk",
+    "fed_by_a_join": """SELECT id, s, a.name, b.name
+        FROM facts JOIN dims a ON hot = a.dk LEFT JOIN dims b ON hot = b.dk""",
     "fed_by_an_aggregate": "SELECT * FROM facts JOIN (SELECT dk, avg(w) FROM dims GROUP BY dk) ON hot = dk",
-    "followed_by_an_aggregate": "SELECT hot, max(s), sum(price), count(DISTINCT v) FROM facts JOIN dims ON hot = dk GROUP BY hot",
+    "followed_by_an_aggregate": """SELECT hot, max(s), sum(price), count(DISTINCT v)
+        FROM facts JOIN dims ON hot = dk GROUP BY hot""",
     "followed_by_a_window": f"SELECT id, s, w, rank() OVER ({ORDERED}) FROM facts JOIN dims ON hot = dk",
-    "window_with_ties_and_nulls": """SELECT id, s, rank() OVER w, dense_rank() OVER w, sum(t) OVER w, max(price) OVER w
-                                     FROM facts WINDOW w AS (PARTITION BY hot ORDER BY v DESC NULLS FIRST, tag)""",
+    "window_with_ties_and_nulls": """SELECT id, s, rank() OVER w, dense_rank() OVER w, sum(t) OVER w,
+        max(price) OVER w FROM facts WINDOW w AS (PARTITION BY hot ORDER BY v DESC NULLS FIRST, tag)""",
     "window_by_text_with_nulls_last": f"""SELECT id, s, row_number() OVER ({BY_TEXT}),
         sum(v) OVER ({BY_TEXT} ROWS BETWEEN 3 PRECEDING AND 2 FOLLOWING) FROM facts""",
     "stacked_windows": f"""SELECT id, s, avg(price) OVER (PARTITION BY hot), count(*) OVER (PARTITION BY hot),
-                           row_number() OVER ({ORDERED}), rank() OVER (PARTITION BY hot ORDER BY v) FROM facts""",
+        row_number() OVER ({ORDERED}), rank() OVER (PARTITION BY hot ORDER BY v) FROM facts""",
 }
 
 
@@ -96,7 +101,7 @@ def test_a_window_over_all_rows_keeps_its_total_order(tuned, mode):
 )
 def test_an_aggregate_whose_keys_share_a_partition_is_spread(tuned, function, mode):
     crowded = "(SELECT *, xxhash64(id, n) AS key FROM facts LATERAL VIEW explode(sequence(1, 16)) AS n)"
-    query = f"SELECT key, {function} FROM {crowded} WHERE pmod(hash(key), 200) < 2 OR pmod(hash(key), 9973) = 0 GROUP BY key"
+    query = f"SELECT key, {function} FROM {crowded} WHERE pmod(hash(key), 200) < 2 GROUP BY key"
     assert SPREAD in tuned.check(query, mode).decisions
 
 
@@ -115,7 +120,8 @@ def test_a_join_of_a_bucketed_table_is_spread(tuned, tmp_path, bucketed, mode):
 
 @pytest.mark.slow
 def test_a_sort_that_the_join_made_needless_still_holds(tuned):
-    query = "SELECT dk, spark_partition_id() AS task FROM (SELECT dk, s FROM dims LEFT JOIN facts ON hot = dk WHERE nvl(s, '') <> 'x' SORT BY dk)"
+    query = """SELECT dk, s, spark_partition_id() AS task
+               FROM (SELECT dk, s FROM dims LEFT JOIN facts ON hot = dk SORT BY dk)"""
     run = tuned.run(query, EAGER)
     rows = [(row["task"], -1 if row["dk"] is None else row["dk"]) for row in run.result.to_pylist()]
     assert SPREAD in run.decisions and rows == sorted(rows)

@@ -1,4 +1,4 @@
-"""Partitioned and bucketed writes give few files near the target size, unless the user has placed the rows."""
+"""Partitioned and bucketed writes give few files near the target size, unless the user placed the rows."""
 
 from collections import Counter
 

@@ -6,7 +6,7 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction
 import org.apache.spark.sql.catalyst.plans.logical._
 import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.execution.columnar.InMemoryRelation
-import org.apache.spark.sql.execution.datasources.{V1WriteCommand, V1WritesUtils, WriteFiles}
+import org.apache.spark.sql.execution.datasources._
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.util.Utils
 
@@ -17,8 +17,8 @@ import org.apache.spark.util.Utils
 private object RebalanceWrites extends Rule[LogicalPlan] {
   private val Enabled = "spark.croupier.rebalanceWrites.enabled"
   private val TargetFileSize = "spark.croupier.targetFileSize"
-  // Shuffle blocks are compressed less than Parquet's pages.
-  private val ShuffleBytesPerFileByte = 1.25
+  // Shuffled bytes only roughly foretell a file's, so the engine's writer ends a file this far past the target.
+  private val MostOvershoot = 1.25
 
   override def apply(plan: LogicalPlan): LogicalPlan = plan match {
     case write: V1WriteCommand if isOn && !write.query.isInstanceOf[WriteFiles] && !isArranged(write.query) =>
@@ -31,7 +31,7 @@ private object RebalanceWrites extends Rule[LogicalPlan] {
           s"rows are shuffled by ${keys.map(_.sql).mkString(", ")} into tasks of ${Utils.bytesToString(bytes)}, " +
             "so that each directory and bucket gets few files"
         )
-        write.withNewChildren(Seq(RebalancePartitions(keys, write.query, None, Some(bytes))))
+        capped(write, bytes).withNewChildren(Seq(RebalancePartitions(keys, write.query, None, Some(bytes))))
       }
     case _ => plan
   }
@@ -45,8 +45,14 @@ private object RebalanceWrites extends Rule[LogicalPlan] {
     if (conf.contains(SQLConf.ADVISORY_PARTITION_SIZE_IN_BYTES.key) && !conf.contains(TargetFileSize)) {
       conf.getConf(SQLConf.ADVISORY_PARTITION_SIZE_IN_BYTES)
     } else {
-      (JavaUtils.byteStringAsBytes(conf.getConfString(TargetFileSize, "128m")) * ShuffleBytesPerFileByte).toLong
+      JavaUtils.byteStringAsBytes(conf.getConfString(TargetFileSize, "128m")).max(1)
     }
+
+  private def capped(write: V1WriteCommand, target: Long): LogicalPlan = write match {
+    case files: InsertIntoHadoopFsRelationCommand =>
+      files.copy(options = files.options + ("croupier.mostFileBytes" -> (target * MostOvershoot).toLong.toString))
+    case _ => write
+  }
 
   private def destinationKeys(write: V1WriteCommand): Seq[Expression] = {
     val columns = write.outputColumns
