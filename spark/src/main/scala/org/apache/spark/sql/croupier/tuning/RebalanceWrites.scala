@@ -56,7 +56,7 @@ private object RebalanceWrites extends Rule[LogicalPlan] {
 
   private def destinationKeys(write: V1WriteCommand): Seq[Expression] = {
     val columns = write.outputColumns
-    val directories = write.partitionColumns.drop(write.staticPartitions.size)
+    val directories = write.partitionColumns.filterNot(c => write.staticPartitions.keys.exists(conf.resolver(_, c.name)))
     val stored = columns.filterNot(AttributeSet(write.partitionColumns).contains)
     val bucket = V1WritesUtils.getWriterBucketSpec(write.bucketSpec, stored, write.options)
     val keys = directories ++ bucket.map(_.bucketIdExpression)
