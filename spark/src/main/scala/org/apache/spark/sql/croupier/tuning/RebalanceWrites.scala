@@ -5,6 +5,7 @@ import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction
 import org.apache.spark.sql.catalyst.plans.logical._
 import org.apache.spark.sql.catalyst.rules.Rule
+import org.apache.spark.sql.croupier.files.ParquetSettings
 import org.apache.spark.sql.execution.columnar.InMemoryRelation
 import org.apache.spark.sql.execution.datasources._
 import org.apache.spark.sql.internal.SQLConf
@@ -50,7 +51,7 @@ private object RebalanceWrites extends Rule[LogicalPlan] {
 
   private def capped(write: V1WriteCommand, target: Long): LogicalPlan = write match {
     case files: InsertIntoHadoopFsRelationCommand =>
-      files.copy(options = files.options + ("croupier.mostFileBytes" -> (target * MostOvershoot).toLong.toString))
+      files.copy(options = files.options + (ParquetSettings.MostFileBytes -> (target * MostOvershoot).toLong.toString))
     case _ => write
   }
 
