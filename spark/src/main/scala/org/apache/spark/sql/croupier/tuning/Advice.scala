@@ -19,7 +19,8 @@ private class Advice(context: SparkContext, conf: SQLConf) {
   /** Executors that have yet to start count too. */
   val cores: Int = {
     def setting(key: String) = context.getConf.getOption(key).map(_.trim.toLong).filter(_ < Int.MaxValue)
-    val executors = setting("spark.executor.instances").orElse(setting("spark.dynamicAllocation.maxExecutors"))
+    val executors =
+      setting("spark.executor.instances").orElse(setting("spark.dynamicAllocation.maxExecutors"))
     val expected = executors.getOrElse(0L) * setting("spark.executor.cores").getOrElse(1L)
     if (context.isLocal || context.getConf.contains("spark.default.parallelism")) context.defaultParallelism
     else expected.min(Advice.MostExpectedCores).toInt.max(context.defaultParallelism)
@@ -38,18 +39,32 @@ private class Advice(context: SparkContext, conf: SQLConf) {
     ask("skew", "inputs" -> JArray(sizes.toList)).children.map { found =>
       def number(name: String) = (found \ name).extract[Int]
       val worthSecondPass = (found \ "worthSecondPass").extract[Boolean]
-      Skew(number("partition"), number("input"), number("pieces"), worthSecondPass, (found \ "why").extract[String])
+      Skew(
+        number("partition"),
+        number("input"),
+        number("pieces"),
+        worthSecondPass,
+        (found \ "why").extract[String]
+      )
     }
   }
 
   private def ask(question: String, fields: (String, JValue)*): JValue = {
     import SQLConf._
     // Spark allows zero for these, and the engine does not.
-    val sizes = Seq(ADVISORY_PARTITION_SIZE_IN_BYTES, COALESCE_PARTITIONS_MIN_PARTITION_SIZE, SKEW_JOIN_SKEWED_PARTITION_THRESHOLD)
+    val sizes = Seq(
+      ADVISORY_PARTITION_SIZE_IN_BYTES,
+      COALESCE_PARTITIONS_MIN_PARTITION_SIZE,
+      SKEW_JOIN_SKEWED_PARTITION_THRESHOLD
+    )
       .map(entry => entry.key -> conf.getConf(entry).max(1).min(Advice.MostEstimated.toLong).toString)
-    val factor = SKEW_JOIN_SKEWED_PARTITION_FACTOR.key -> conf.getConf(SKEW_JOIN_SKEWED_PARTITION_FACTOR).toString
-    val settings = (sizes :+ factor).collect { case (key, value) if conf.contains(key) => key -> JString(value) }
-    val common = List("question" -> JString(question), "cores" -> JLong(cores), "settings" -> JObject(settings.toList))
+    val factor =
+      SKEW_JOIN_SKEWED_PARTITION_FACTOR.key -> conf.getConf(SKEW_JOIN_SKEWED_PARTITION_FACTOR).toString
+    val settings = (sizes :+ factor).collect {
+      case (key, value) if conf.contains(key) => key -> JString(value)
+    }
+    val common =
+      List("question" -> JString(question), "cores" -> JLong(cores), "settings" -> JObject(settings.toList))
     Native.advise(JObject(common ++ fields))
   }
 }

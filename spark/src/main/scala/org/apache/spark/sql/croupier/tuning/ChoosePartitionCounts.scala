@@ -11,10 +11,9 @@ import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.exchange._
 import org.apache.spark.sql.internal.SQLConf
 
-/**
- * Replaces the default of 200 partitions by a count that suits each shuffle's input and the cluster. It runs
- * again whenever a stage has finished, so later shuffles are sized from measured inputs.
- */
+/** Replaces the default of 200 partitions by a count that suits each shuffle's input and the cluster. It runs
+  * again whenever a stage has finished, so later shuffles are sized from measured inputs.
+  */
 private class ChoosePartitionCounts(session: SparkSession) extends Rule[SparkPlan] {
   import ChoosePartitionCounts.Choice
 
@@ -31,7 +30,8 @@ private class ChoosePartitionCounts(session: SparkSession) extends Rule[SparkPla
         shuffle.copy(outputPartitioning = withCount(shuffle.outputPartitioning, counts(shuffle.id)))
     }
     if (choices.isEmpty || !ValidateRequirements.validate(tuned)) return plan
-    for (choice <- choices) Tuning.decided("partitions", s"a stage reads ${choice.partitions} partitions: ${choice.why}")
+    for (choice <- choices)
+      Tuning.decided("partitions", s"a stage reads ${choice.partitions} partitions: ${choice.why}")
     tuned
   }
 
@@ -52,7 +52,12 @@ private class ChoosePartitionCounts(session: SparkSession) extends Rule[SparkPla
     if (plan.isInstanceOf[Exchange] || plan.children.isEmpty) Seq(plan) else plan.children.flatMap(inputsOf)
 
   private def isTunable(input: SparkPlan): Boolean = input match {
-    case ShuffleExchangeExec(_: HashPartitioning | _: RangePartitioning | _: RoundRobinPartitioning, _, origin, _) =>
+    case ShuffleExchangeExec(
+          _: HashPartitioning | _: RangePartitioning | _: RoundRobinPartitioning,
+          _,
+          origin,
+          _
+        ) =>
       val hasOwnCount = origin match {
         case ENSURE_REQUIREMENTS | REPARTITION_BY_COL => false
         case REBALANCE_PARTITIONS_BY_COL | REBALANCE_PARTITIONS_BY_NONE =>
@@ -65,8 +70,8 @@ private class ChoosePartitionCounts(session: SparkSession) extends Rule[SparkPla
 
   private def fixesCount(input: SparkPlan): Boolean = input.outputPartitioning match {
     case _: UnknownPartitioning | _: RangePartitioning | _: RoundRobinPartitioning => false
-    case SinglePartition | _: BroadcastPartitioning => false
-    case _ => true
+    case SinglePartition | _: BroadcastPartitioning                                => false
+    case _                                                                         => true
   }
 
   /** Spark runs equal shuffles once, so they must stay equal. */
@@ -76,15 +81,17 @@ private class ChoosePartitionCounts(session: SparkSession) extends Rule[SparkPla
       choices
         .filter(_.partitions > choice.partitions)
         .find(_.shuffles.exists(shuffle => choice.shuffles.exists(_.sameResult(shuffle))))
-        .fold(choice)(larger => Choice(choice.shuffles, larger.partitions, "it shares a shuffle with a larger stage"))
+        .fold(choice)(larger =>
+          Choice(choice.shuffles, larger.partitions, "it shares a shuffle with a larger stage")
+        )
     }
     if (raised.map(_.partitions) == choices.map(_.partitions)) choices else keepReuse(raised)
   }
 
   private def withCount(partitioning: Partitioning, count: Int): Partitioning = partitioning match {
-    case hash: HashPartitioning => hash.copy(numPartitions = count)
+    case hash: HashPartitioning   => hash.copy(numPartitions = count)
     case range: RangePartitioning => range.copy(numPartitions = count)
-    case _ => RoundRobinPartitioning(count)
+    case _                        => RoundRobinPartitioning(count)
   }
 }
 

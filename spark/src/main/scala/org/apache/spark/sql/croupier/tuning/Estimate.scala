@@ -32,11 +32,12 @@ private object Estimate {
           Estimate(stats.rowCount.fold(0.0)(_.toDouble), stats.sizeInBytes.toDouble, mayBeLarger = false)
         }
       case _ if plan.children.isEmpty =>
-        plan.logicalLink.map(_.stats).filter(_.sizeInBytes < plan.conf.defaultSizeInBytes).fold(unknown) { stats =>
-          withRows(stats.rowCount.fold(stats.sizeInBytes.toDouble / width(plan))(_.toDouble))
+        plan.logicalLink.map(_.stats).filter(_.sizeInBytes < plan.conf.defaultSizeInBytes).fold(unknown) {
+          stats =>
+            withRows(stats.rowCount.fold(stats.sizeInBytes.toDouble / width(plan))(_.toDouble))
         }
       case aggregate: BaseAggregateExec if aggregate.groupingExpressions.isEmpty => withRows(1)
-      case expand: ExpandExec => times(expand.projections.size, plan.children)
+      case expand: ExpandExec          => times(expand.projections.size, plan.children)
       case join: BroadcastHashJoinExec => times(1, Seq(Region.streamedSide(join)))
       case _: GenerateExec | _: BroadcastNestedLoopJoinExec | _: CartesianProductExec =>
         times(1, plan.children).copy(mayBeLarger = true)
@@ -46,7 +47,8 @@ private object Estimate {
 
   /** What the scan gives from files of this size. */
   def ofFiles(scan: FileSourceScanExec, fileBytes: Long): Estimate = {
-    val compression = if (scan.relation.fileFormat.isInstanceOf[TextBasedFileFormat]) 1 else ColumnarCompression
+    val compression =
+      if (scan.relation.fileFormat.isInstanceOf[TextBasedFileFormat]) 1 else ColumnarCompression
     val rows = fileBytes.toDouble * compression / scan.relation.dataSchema.defaultSize.max(1)
     Estimate(rows, rows * width(scan), mayBeLarger = false)
   }

@@ -6,11 +6,16 @@ import org.apache.spark.sql.catalyst.util.TypeUtils
 import org.apache.spark.sql.execution.{FilterExec, LocalLimitExec, ProjectExec, SparkPlan}
 import org.apache.spark.sql.types.IntegerType
 
-/**
- * A value of the first ordering column, after which a new range starts. `below` and `above` are values a
- * little way off. The rows next to the cut are filled in for the functions that need them.
- */
-private case class Cut(below: Literal, at: Literal, above: Literal, lastRows: Seq[InternalRow] = Nil, firstRows: Seq[InternalRow] = Nil)
+/** A value of the first ordering column, after which a new range starts. `below` and `above` are values a
+  * little way off. The rows next to the cut are filled in for the functions that need them.
+  */
+private case class Cut(
+    below: Literal,
+    at: Literal,
+    above: Literal,
+    lastRows: Seq[InternalRow] = Nil,
+    firstRows: Seq[InternalRow] = Nil
+)
 
 /** A window's partition that is worth several tasks. Its cuts are in the window's order. */
 private case class HotKey(values: Seq[Literal], cuts: Seq[Cut])
@@ -24,10 +29,14 @@ private class KeyRanges(keys: Seq[Expression], order: SortOrder) {
     val narrow = ProjectExec((keys :+ order.child).map(Alias(_, "sampled")()), rows)
     val chosen = FilterExec(LessThan(Rand(0L), Literal(wanted.toDouble / estimatedRows.max(1))), narrow)
     val sample = jobs.collect(LocalLimitExec(wanted, chosen))
-    val keyOf = InterpretedUnsafeProjection.createProjection(BindReferences.bindReferences[Expression](narrow.output.init, narrow.output))
+    val keyOf = InterpretedUnsafeProjection.createProjection(
+      BindReferences.bindReferences[Expression](narrow.output.init, narrow.output)
+    )
     sample.groupBy(keyOf(_).copy()).values.toSeq.sortBy(-_.size).flatMap { rowsOfKey =>
       val ranges = rowsOfKey.size * jobs.tasks / sample.size
-      val values = keys.zipWithIndex.map { case (key, i) => Literal(rowsOfKey.head.get(i, key.dataType), key.dataType) }
+      val values = keys.zipWithIndex.map { case (key, i) =>
+        Literal(rowsOfKey.head.get(i, key.dataType), key.dataType)
+      }
       Option.when(ranges > 1)(HotKey(values, cutsOf(rowsOfKey.map(_.get(keys.size, order.dataType)), ranges)))
     }
   }
@@ -36,7 +45,10 @@ private class KeyRanges(keys: Seq[Expression], order: SortOrder) {
   def locate(hot: Seq[HotKey], bounds: Seq[Seq[Literal]], choices: Seq[Seq[Option[Int]]]): Expression =
     hot.lazyZip(bounds).lazyZip(choices).toSeq.foldRight[Expression](Literal(null, IntegerType)) {
       case ((key, itsBounds, itsChoices), otherwise) =>
-        val found = search(itsBounds.map(isAfter), itsChoices.map(choice => Literal(choice.getOrElse(null), IntegerType)))
+        val found = search(
+          itsBounds.map(isAfter),
+          itsChoices.map(choice => Literal(choice.getOrElse(null), IntegerType))
+        )
         keys.lazyZip(key.values).map(EqualNullSafe).reduceOption(And).fold(found)(If(_, found, otherwise))
     }
 
@@ -47,7 +59,8 @@ private class KeyRanges(keys: Seq[Expression], order: SortOrder) {
 
   private def cutsOf(sampled: Seq[Any], ranges: Int): Seq[Cut] = {
     val ascending = TypeUtils.getInterpretedOrdering(order.dataType)
-    val sorted = sampled.filter(_ != null).sorted(if (order.isAscending) ascending else ascending.reverse).toIndexedSeq
+    val sorted =
+      sampled.filter(_ != null).sorted(if (order.isAscending) ascending else ascending.reverse).toIndexedSeq
     val step = sorted.size / ranges
     def at(index: Int) = Literal(sorted(index), order.dataType)
     val places = if (step == 0) Nil else (1 until ranges).map(_ * step)
@@ -66,6 +79,10 @@ private object KeyRanges {
     if (tests.isEmpty) choices.head
     else {
       val middle = tests.size / 2
-      If(tests(middle), search(tests.drop(middle + 1), choices.drop(middle + 1)), search(tests.take(middle), choices))
+      If(
+        tests(middle),
+        search(tests.drop(middle + 1), choices.drop(middle + 1)),
+        search(tests.take(middle), choices)
+      )
     }
 }

@@ -11,10 +11,9 @@ import org.apache.spark.sql.execution.datasources._
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.util.Utils
 
-/**
- * Shuffles rows by their directory and bucket before a write. Without that, each task writes a small file
- * into each of them.
- */
+/** Shuffles rows by their directory and bucket before a write. Without that, each task writes a small file
+  * into each of them.
+  */
 private object RebalanceWrites extends Rule[LogicalPlan] {
   private val Enabled = "spark.croupier.rebalanceWrites.enabled"
   private val TargetFileSize = "spark.croupier.targetFileSize"
@@ -51,13 +50,16 @@ private object RebalanceWrites extends Rule[LogicalPlan] {
 
   private def capped(write: V1WriteCommand, target: Long): LogicalPlan = write match {
     case files: InsertIntoHadoopFsRelationCommand =>
-      files.copy(options = files.options + (ParquetSettings.MostFileBytes -> (target * MostOvershoot).toLong.toString))
+      files.copy(options =
+        files.options + (ParquetSettings.MostFileBytes -> (target * MostOvershoot).toLong.toString)
+      )
     case _ => write
   }
 
   private def destinationKeys(write: V1WriteCommand): Seq[Expression] = {
     val columns = write.outputColumns
-    val directories = write.partitionColumns.filterNot(c => write.staticPartitions.keys.exists(conf.resolver(_, c.name)))
+    val directories =
+      write.partitionColumns.filterNot(c => write.staticPartitions.keys.exists(conf.resolver(_, c.name)))
     val stored = columns.filterNot(AttributeSet(write.partitionColumns).contains)
     val bucket = V1WritesUtils.getWriterBucketSpec(write.bucketSpec, stored, write.options)
     val keys = directories ++ bucket.map(_.bucketIdExpression)
@@ -68,25 +70,28 @@ private object RebalanceWrites extends Rule[LogicalPlan] {
   private def isArranged(plan: LogicalPlan): Boolean = plan match {
     case _: RepartitionOperation | _: RebalancePartitions | _: Sort | _: GlobalLimit => true
     case cached: InMemoryRelation => isArranged(cached.cacheBuilder.logicalPlan)
-    case _ => plan.children.exists(isArranged)
+    case _                        => plan.children.exists(isArranged)
   }
 
   /** A retried task may give these other values, and a shuffle by them could then lose or repeat rows. */
   private def unstableColumns(plan: LogicalPlan): AttributeSet = {
     val below = AttributeSet.fromAttributeSets(plan.children.map(unstableColumns))
     def isUnstable(expression: Expression) = !expression.deterministic || expression.exists {
-      case column: Attribute => below.contains(column)
+      case column: Attribute           => below.contains(column)
       case function: AggregateFunction => Repeatable.showsOrder(function)
-      case _: WindowExpression => true
-      case _ => false
+      case _: WindowExpression         => true
+      case _                           => false
     }
     plan match {
-      case cached: InMemoryRelation if unstableColumns(cached.cacheBuilder.logicalPlan).nonEmpty => plan.outputSet
+      case cached: InMemoryRelation if unstableColumns(cached.cacheBuilder.logicalPlan).nonEmpty =>
+        plan.outputSet
       case _: Project | _: Aggregate | _: Window =>
-        below ++ AttributeSet(plan.expressions.collect { case alias: Alias if isUnstable(alias) => alias.toAttribute })
-      case _: Union if below.nonEmpty => plan.outputSet
+        below ++ AttributeSet(plan.expressions.collect {
+          case alias: Alias if isUnstable(alias) => alias.toAttribute
+        })
+      case _: Union if below.nonEmpty               => plan.outputSet
       case _ if plan.expressions.exists(isUnstable) => below ++ (plan.outputSet -- plan.inputSet)
-      case _ => below
+      case _                                        => below
     }
   }
 }

@@ -20,9 +20,9 @@ private class Region(val inputs: Seq[StageInput]) {
       if (runs.isEmpty && hasBuckets) Seq(range.start until range.start) else runs
     }
     def over(plan: SparkPlan): SparkPlan = plan match {
-      case StageInput(input) => input.read(ranges)
+      case StageInput(input)  => input.read(ranges)
       case join: ShuffledJoin => Region.aligned(join, join.joinType, over(join.left), over(join.right))
-      case _ => Region.withInput(plan, over(Region.inputOf(plan).get))
+      case _                  => Region.withInput(plan, over(Region.inputOf(plan).get))
     }
     Option.when(ranges.nonEmpty)(over(plan))
   }
@@ -44,9 +44,10 @@ private object Region {
   /** The one partitioned child of an operator that may be part of a region. */
   def inputOf(plan: SparkPlan): Option[SparkPlan] = plan match {
     case join: BroadcastHashJoinExec => Some(streamedSide(join))
-    case sort: SortExec => Option.when(!sort.global && !sort.logicalLink.exists(_.isInstanceOf[Sort]))(sort.child)
-    case _: ProjectExec | _: FilterExec | _: GenerateExec | _: ExpandExec | _: BaseAggregateExec | _: WindowExec |
-        _: WindowGroupLimitExec =>
+    case sort: SortExec =>
+      Option.when(!sort.global && !sort.logicalLink.exists(_.isInstanceOf[Sort]))(sort.child)
+    case _: ProjectExec | _: FilterExec | _: GenerateExec | _: ExpandExec | _: BaseAggregateExec |
+        _: WindowExec | _: WindowGroupLimitExec =>
       plan.children.headOption
     case _ => None
   }
@@ -56,14 +57,25 @@ private object Region {
     plan.withNewChildren(plan.children.map(child => if (child eq old) input else child))
   }
 
-  def streamedSide(join: BroadcastHashJoinExec): SparkPlan = if (join.buildSide == BuildLeft) join.right else join.left
+  def streamedSide(join: BroadcastHashJoinExec): SparkPlan =
+    if (join.buildSide == BuildLeft) join.right else join.left
 
   /** The join over sides whose tasks the caller has lined up, which Spark is told not to check. */
   def aligned(join: ShuffledJoin, joinType: JoinType, left: SparkPlan, right: SparkPlan): SparkPlan = {
     val copy = join match {
-    case hash: ShuffledHashJoinExec => hash.copy(joinType = joinType, left = left, right = right, isSkewJoin = true)
-    case _ => SortMergeJoinExec(join.leftKeys, join.rightKeys, joinType, join.condition, left, right, isSkewJoin = true)
-  }
+      case hash: ShuffledHashJoinExec =>
+        hash.copy(joinType = joinType, left = left, right = right, isSkewJoin = true)
+      case _ =>
+        SortMergeJoinExec(
+          join.leftKeys,
+          join.rightKeys,
+          joinType,
+          join.condition,
+          left,
+          right,
+          isSkewJoin = true
+        )
+    }
     copy.copyTagsFrom(join)
     copy
   }

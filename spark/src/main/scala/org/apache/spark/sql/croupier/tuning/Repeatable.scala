@@ -11,14 +11,13 @@ import org.apache.spark.sql.execution.exchange.Exchange
 import org.apache.spark.sql.execution.joins.BaseJoinExec
 import org.apache.spark.sql.types.{DataType, DoubleType, FloatType}
 
-/**
- * Whether a plan gives the same rows each time, in whatever order. A rewrite that reads rows twice depends on
- * that, because a lost shuffle file may be computed again between the two reads.
- */
+/** Whether a plan gives the same rows each time, in whatever order. A rewrite that reads rows twice depends
+  * on that, because a lost shuffle file may be computed again between the two reads.
+  */
 private object Repeatable {
   def apply(plan: SparkPlan): Boolean = isOrdered(plan) || (plan match {
     case _ if !plan.expressions.forall(_.deterministic) => false
-    case stage: QueryStageExec => apply(stage.canonicalized) // Spark's own nodes, not the native ones
+    case stage: QueryStageExec         => apply(stage.canonicalized) // Spark's own nodes, not the native ones
     case cached: InMemoryTableScanExec => apply(cached.relation.cachedPlan.canonicalized)
     case aggregate: BaseAggregateExec =>
       aggregate.aggregateExpressions.forall(e => isExact(e.aggregateFunction)) && apply(aggregate.child)
@@ -31,8 +30,8 @@ private object Repeatable {
   /** Whether the result is the same for any order of the rows. */
   def isExact(function: AggregateFunction): Boolean = function match {
     case _: Count | _: Min | _: Max => true
-    case _: Sum | _: Average => !isFloating(function.dataType)
-    case _ => false
+    case _: Sum | _: Average        => !isFloating(function.dataType)
+    case _                          => false
   }
 
   /** Whether the result shows the order of the rows, beyond rounding. */
@@ -43,7 +42,8 @@ private object Repeatable {
     case _ => true
   }
 
-  def isFloating(dataType: DataType): Boolean = dataType.existsRecursively(t => t == FloatType || t == DoubleType)
+  def isFloating(dataType: DataType): Boolean =
+    dataType.existsRecursively(t => t == FloatType || t == DoubleType)
 
   /** Rows that come in a fixed order also draw the same seeded random numbers. */
   private def isOrdered(plan: SparkPlan): Boolean = plan match {
@@ -55,8 +55,11 @@ private object Repeatable {
 
   private def isSeeded(expression: Expression): Boolean = expression match {
     case _: Rand | _: Randn | _: Uuid | _: MonotonicallyIncreasingID | _: SparkPartitionID => true
-    case _: Nondeterministic => false
+    case _: Nondeterministic                                                               => false
     case udf: UserDefinedExpression => udf.asInstanceOf[Expression].deterministic
-    case _ => expression.deterministic || (expression.children.exists(!_.deterministic) && expression.children.forall(isSeeded))
+    case _ =>
+      expression.deterministic || (expression.children.exists(!_.deterministic) && expression.children.forall(
+        isSeeded
+      ))
   }
 }

@@ -18,17 +18,23 @@ private class SideJobs(session: SparkSession, val tasks: Int) {
     node.withNewChildren(node.children.zip(needs).map { case (child, (distribution, ordering)) =>
       val count = distribution.requiredNumPartitions.getOrElse(tasks)
       val isPlaced = child.outputPartitioning.satisfies(distribution)
-      SideJobs.sorted(if (isPlaced) child else ShuffleExchangeExec(distribution.createPartitioning(count), child), ordering)
+      SideJobs.sorted(
+        if (isPlaced) child else ShuffleExchangeExec(distribution.createPartitioning(count), child),
+        ordering
+      )
     })
   }
 
-  def shuffle(plan: SparkPlan, keys: Seq[Expression]): SparkPlan = ShuffleExchangeExec(HashPartitioning(keys, tasks), plan)
+  def shuffle(plan: SparkPlan, keys: Seq[Expression]): SparkPlan =
+    ShuffleExchangeExec(HashPartitioning(keys, tasks), plan)
 
   def collect(plan: SparkPlan): Seq[InternalRow] = executable(plan).executeCollect().toSeq
 
   /** Lets Spark's planner choose the operators above `input`. */
   def collect(input: SparkPlan, query: LogicalPlan => LogicalPlan): Seq[InternalRow] =
-    collect(session.sessionState.planner.plan(query(LogicalQueryStage(LocalRelation(input.output), input))).next())
+    collect(
+      session.sessionState.planner.plan(query(LogicalQueryStage(LocalRelation(input.output), input))).next()
+    )
 
   /** Runs a shuffle now, so that its partitions can be read in any arrangement. */
   def materialize(plan: SparkPlan, partitioning: Partitioning): ShuffleInput = {
@@ -38,12 +44,14 @@ private class SideJobs(session: SparkSession, val tasks: Int) {
   }
 
   private def executable(plan: SparkPlan): SparkPlan = {
-    val converted = ApplyColumnarRulesAndInsertTransitions(session.sessionState.columnarRules, outputsColumnar = false)
+    val converted =
+      ApplyColumnarRulesAndInsertTransitions(session.sessionState.columnarRules, outputsColumnar = false)
     CollapseCodegenStages()(converted(complete(plan)))
   }
 }
 
 private object SideJobs {
   def sorted(plan: SparkPlan, ordering: Seq[SortOrder]): SparkPlan =
-    if (SortOrder.orderingSatisfies(plan.outputOrdering, ordering)) plan else SortExec(ordering, global = false, plan)
+    if (SortOrder.orderingSatisfies(plan.outputOrdering, ordering)) plan
+    else SortExec(ordering, global = false, plan)
 }

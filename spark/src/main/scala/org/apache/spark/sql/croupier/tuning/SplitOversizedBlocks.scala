@@ -12,7 +12,7 @@ private object SplitOversizedBlocks extends AQEShuffleReadRule {
   override protected def supportedShuffleOrigins: Seq[ShuffleOrigin] = Seq(REBALANCE_PARTITIONS_BY_COL)
 
   override def apply(plan: SparkPlan): SparkPlan = plan match {
-    case _ if !isOn => plan
+    case _ if !isOn                                              => plan
     case AQEShuffleReadExec(stage: ShuffleQueryStageExec, specs) => split(stage, specs).getOrElse(plan)
     case stage: ShuffleQueryStageExec if stage.isMaterialized && stage.mapStats.isDefined =>
       val input = new ShuffleInput(stage, stage, None)
@@ -21,7 +21,9 @@ private object SplitOversizedBlocks extends AQEShuffleReadRule {
   }
 
   private def isOn: Boolean =
-    CroupierConf.enabled(conf) && conf.getConf(SQLConf.ADAPTIVE_OPTIMIZE_SKEWS_IN_REBALANCE_PARTITIONS_ENABLED)
+    CroupierConf.enabled(conf) && conf.getConf(
+      SQLConf.ADAPTIVE_OPTIMIZE_SKEWS_IN_REBALANCE_PARTITIONS_ENABLED
+    )
 
   private def split(stage: ShuffleQueryStageExec, specs: Seq[ShufflePartitionSpec]): Option[SparkPlan] =
     stage.advisoryPartitionSize.filter(_ => isSupported(stage.shuffle)).flatMap { target =>

@@ -8,12 +8,12 @@ import org.apache.spark.sql.execution.adaptive.AQEShuffleReadRule
 import org.apache.spark.sql.execution.exchange.{ENSURE_REQUIREMENTS, ShuffleOrigin}
 import org.apache.spark.sql.execution.window.WindowExec
 
-/**
- * Splits the skewed partitions that Spark has left, just before their stage starts. The operators that need a
- * partitioning become a union: one branch for the usual partitions, and others that spread the skewed ones.
- *
- * As for any rule of this kind, Spark drops the result if it breaks a partitioning that the user asked for.
- */
+/** Splits the skewed partitions that Spark has left, just before their stage starts. The operators that need
+  * a partitioning become a union: one branch for the usual partitions, and others that spread the skewed
+  * ones.
+  *
+  * As for any rule of this kind, Spark drops the result if it breaks a partitioning that the user asked for.
+  */
 private class SplitSkew(session: SparkSession) extends AQEShuffleReadRule {
   override protected def supportedShuffleOrigins: Seq[ShuffleOrigin] = Seq(ENSURE_REQUIREMENTS)
 
@@ -32,7 +32,8 @@ private class SplitSkew(session: SparkSession) extends AQEShuffleReadRule {
       val askedOrder = asked.exists(_.isInstanceOf[Sort])
       plan.withNewChildren(plan.children.zip(plan.requiredChildOrdering).map { case (child, required) =>
         val rewritten = rewrite(child)
-        if (rewritten eq child) child else SideJobs.sorted(rewritten, if (askedOrder) child.outputOrdering else required)
+        if (rewritten eq child) child
+        else SideJobs.sorted(rewritten, if (askedOrder) child.outputOrdering else required)
       })
     }
   }
@@ -48,7 +49,8 @@ private class SplitSkew(session: SparkSession) extends AQEShuffleReadRule {
     val groups = advice.skew(sizes).groupBy(skew => (skew.input, skew.worthSecondPass)).toSeq.sortBy(_._1)
     val branches = groups.flatMap { case (_, skews) =>
       val branch = new Spreader(session, region, skews, sizes(skews.head.input), advice.cores).finished(plan)
-      val outcome = branch.fold(reason => s"stays whole, because $reason", _ => "is spread over several tasks")
+      val outcome =
+        branch.fold(reason => s"stays whole, because $reason", _ => "is spread over several tasks")
       for (skew <- skews) Tuning.decided("split_skew", s"${skew.why}; in ${plan.nodeName} it $outcome")
       branch.toOption.map(_ -> skews.map(_.partition))
     }
@@ -63,6 +65,6 @@ private class SplitSkew(session: SparkSession) extends AQEShuffleReadRule {
   /** One sorted partition is a total order, which only the ranges of a window over all rows keep. */
   private def keepsTotalOrder(plan: SparkPlan): Boolean = plan match {
     case window: WindowExec => window.partitionSpec.isEmpty && window.orderSpec.nonEmpty
-    case _ => false
+    case _                  => false
   }
 }

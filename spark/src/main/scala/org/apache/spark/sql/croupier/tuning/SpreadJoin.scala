@@ -11,13 +11,12 @@ import org.apache.spark.sql.execution.joins.{ShuffledJoin, SortMergeJoinExec}
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.types.{AtomicType, NumericType}
 
-/**
- * Joins each piece of the skewed side with the whole partition of the other side.
- *
- * No piece can tell that a row of the other side has no match at all. Where the join must know, a second pass
- * lists the other side's matched rows, by the values that decide a match, and that side is joined with the
- * list. Values are used because row numbers could change in a retry.
- */
+/** Joins each piece of the skewed side with the whole partition of the other side.
+  *
+  * No piece can tell that a row of the other side has no match at all. Where the join must know, a second
+  * pass lists the other side's matched rows, by the values that decide a match, and that side is joined with
+  * the list. Values are used because row numbers could change in a retry.
+  */
 private class SpreadJoin(spreader: Spreader, join: ShuffledJoin) {
   import spreader.{jobs, partitions}
 
@@ -28,47 +27,74 @@ private class SpreadJoin(spreader: Spreader, join: ShuffledJoin) {
 
   def result: Attempt[Spread] =
     if (!join.conf.getConf(SQLConf.SKEW_JOIN_ENABLED)) Left(s"${SQLConf.SKEW_JOIN_ENABLED.key} is false")
-    else spreader.spread(skewed).flatMap {
-      case Spread(plan, Some(owners), _) if needsNoSecondPass =>
-        readable(other).map(whole => Spread(joined(join.joinType, plan, repeated(whole, plan, owners)), Some(owners)))
-      case Spread(plan, Some(owners), _) => inTwoPasses(plan, owners).map(Spread(_))
-      case Spread(plan, None, _) =>
-        Right(Spread(joined(join.joinType, jobs.shuffle(plan, skewedKeys), jobs.shuffle(selected(other), otherKeys))))
-    }
+    else
+      spreader.spread(skewed).flatMap {
+        case Spread(plan, Some(owners), _) if needsNoSecondPass =>
+          readable(other)
+            .map(whole => Spread(joined(join.joinType, plan, repeated(whole, plan, owners)), Some(owners)))
+        case Spread(plan, Some(owners), _) => inTwoPasses(plan, owners).map(Spread(_))
+        case Spread(plan, None, _) =>
+          Right(
+            Spread(
+              joined(join.joinType, jobs.shuffle(plan, skewedKeys), jobs.shuffle(selected(other), otherKeys))
+            )
+          )
+      }
 
   private def needsNoSecondPass: Boolean = join.joinType match {
     case _: InnerLike => true
-    case FullOuter => false
-    case RightOuter => !skewedIsLeft
-    case _ => skewedIsLeft
+    case FullOuter    => false
+    case RightOuter   => !skewedIsLeft
+    case _            => skewedIsLeft
   }
 
   private def inTwoPasses(pieces: SparkPlan, owners: Seq[Int]): Attempt[SparkPlan] = for {
     _ <- spreader.mayPassTwice
     _ <- Either.cond(join.joinType != LeftSingle, (), "a subquery must see all of its rows")
     _ <- Either.cond(Repeatable(skewed) && Repeatable(other), (), "a retry might change its rows")
-    _ <- Either.cond(conditionColumns.forall(decidesByValue), (), "equal values might differ for the condition")
+    _ <- Either.cond(
+      conditionColumns.forall(decidesByValue),
+      (),
+      "equal values might differ for the condition"
+    )
     withoutNulls <- if (hasNullKeys) peelNullKeys.map(Some(_)) else Right(None)
     whole <- withoutNulls.fold(readable(other))(peeled => materialized(peeled._2))
   } yield {
     def copies = repeated(whole, pieces, owners)
-    def marked(joinType: JoinType) = joinWithMatches(joinType, whole.read(StageInput.oneByOne(partitions)), copies, pieces)
+    def marked(joinType: JoinType) =
+      joinWithMatches(joinType, whole.read(StageInput.oneByOne(partitions)), copies, pieces)
     val pairing = if (join.joinType != FullOuter) Inner else if (skewedIsLeft) LeftOuter else RightOuter
     join.joinType match {
       case LeftExistence(joinType) => marked(joinType)
-      case _ => UnionExec(Seq(joined(pairing, pieces, copies), padded(marked(LeftAnti))) ++ withoutNulls.map(_._1))
+      case _ =>
+        UnionExec(Seq(joined(pairing, pieces, copies), padded(marked(LeftAnti))) ++ withoutNulls.map(_._1))
     }
   }
 
   /** `rows` against the values of those of its `copies` that match in some piece. */
-  private def joinWithMatches(joinType: JoinType, rows: SparkPlan, copies: SparkPlan, pieces: SparkPlan): SparkPlan = {
-    val values = otherKeys ++ conditionColumns.flatMap(c => Seq(Coalesce(Seq(c, Literal.default(c.dataType))), IsNull(c)))
+  private def joinWithMatches(
+      joinType: JoinType,
+      rows: SparkPlan,
+      copies: SparkPlan,
+      pieces: SparkPlan
+  ): SparkPlan = {
+    val values = otherKeys ++ conditionColumns.flatMap(c =>
+      Seq(Coalesce(Seq(c, Literal.default(c.dataType))), IsNull(c))
+    )
     val needed = AttributeSet(skewedKeys ++ join.condition)
     val narrow = ProjectExec(pieces.output.filter(needed.contains), pieces)
-    val matched = SortMergeJoinExec(otherKeys, skewedKeys, LeftSemi, join.condition, copies, narrow, isSkewJoin = true)
+    val matched =
+      SortMergeJoinExec(otherKeys, skewedKeys, LeftSemi, join.condition, copies, narrow, isSkewJoin = true)
     val listed = ProjectExec(values.map(Alias(_, "matched")()), matched)
     val distinct = HashAggregateExec(None, false, None, listed.output, Nil, Nil, 0, listed.output, listed)
-    SortMergeJoinExec(values, listed.output, joinType, None, jobs.shuffle(rows, values), jobs.shuffle(distinct, listed.output))
+    SortMergeJoinExec(
+      values,
+      listed.output,
+      joinType,
+      None,
+      jobs.shuffle(rows, values),
+      jobs.shuffle(distinct, listed.output)
+    )
   }
 
   private def conditionColumns: Seq[Attribute] = other.output.filter(AttributeSet(join.condition).contains)
@@ -78,7 +104,7 @@ private class SpreadJoin(spreader: Spreader, join: ShuffledJoin) {
     def isPlain(expression: Expression) = expression match {
       case _: LeafExpression | _: BinaryOperator | _: Not | _: IsNull | _: IsNotNull | _: Abs => true
       case cast: Cast => cast.dataType.isInstanceOf[NumericType]
-      case _ => !expression.references.contains(column)
+      case _          => !expression.references.contains(column)
     }
     column.dataType.isInstanceOf[AtomicType] && RowOrdering.isOrderable(column.dataType) &&
     UnsafeRowUtils.isBinaryStable(column.dataType) &&
@@ -87,7 +113,8 @@ private class SpreadJoin(spreader: Spreader, join: ShuffledJoin) {
 
   /** Only a full join still has both sides' null keys, and they all hash alike. */
   private def hasNullKeys: Boolean = {
-    val nullPartition = HashPartitioning(Seq(Literal(null)), spreader.partitionCount).partitionIdExpression.eval()
+    val nullPartition =
+      HashPartitioning(Seq(Literal(null)), spreader.partitionCount).partitionIdExpression.eval()
     join.joinType == FullOuter && otherKeys.exists(_.nullable) && partitions.contains(nullPartition)
   }
 
@@ -98,7 +125,9 @@ private class SpreadJoin(spreader: Spreader, join: ShuffledJoin) {
   }
 
   private def padded(rows: SparkPlan): SparkPlan = ProjectExec(
-    join.output.map(c => if (rows.outputSet.contains(c)) c else Alias(Literal(null, c.dataType), c.name)(c.exprId)),
+    join.output.map(c =>
+      if (rows.outputSet.contains(c)) c else Alias(Literal(null, c.dataType), c.name)(c.exprId)
+    ),
     rows
   )
 
@@ -116,7 +145,7 @@ private class SpreadJoin(spreader: Spreader, join: ShuffledJoin) {
   /** A side that is computed in this stage is computed once, so that every piece meets the same rows. */
   private def readable(side: SparkPlan): Attempt[ShuffleInput] = side match {
     case StageInput(input: ShuffleInput) => Right(input)
-    case _ => materialized(selected(side))
+    case _                               => materialized(selected(side))
   }
 
   private def materialized(rows: SparkPlan): Attempt[ShuffleInput] =
@@ -125,15 +154,15 @@ private class SpreadJoin(spreader: Spreader, join: ShuffledJoin) {
       .toRight("the other side is not partitioned by hash")
 
   private def hashedBy(partitioning: Partitioning): Option[Seq[Expression]] = partitioning match {
-    case hash: HashPartitioningLike => Some(hash.expressions)
+    case hash: HashPartitioningLike  => Some(hash.expressions)
     case PartitioningCollection(all) => all.flatMap(hashedBy).headOption
-    case _ => None
+    case _                           => None
   }
 
   private def selected(side: SparkPlan): SparkPlan = spreader.region.select(side, partitions.toSet).get
 
   private def unsorted(side: SparkPlan): SparkPlan = side match {
     case sort: SortExec => sort.child
-    case _ => side
+    case _              => side
   }
 }

@@ -9,11 +9,10 @@ import org.apache.spark.sql.croupier.tuning.Spreader.Attempt
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.window.{Partial, WindowExec, WindowGroupLimitExec}
 
-/**
- * Cuts each hot key into ranges of the window's order, and makes each range a window partition of its own.
- * Small jobs first find what a range must know of the others. That goes into the plan as constants, and the
- * rows next to a cut are lent to the range across it.
- */
+/** Cuts each hot key into ranges of the window's order, and makes each range a window partition of its own.
+  * Small jobs first find what a range must know of the others. That goes into the plan as constants, and the
+  * rows next to a cut are lent to the range across it.
+  */
 private class SpreadWindow(window: WindowExec, functions: WindowFunctions, input: Spread, jobs: SideJobs) {
   private val keys = window.partitionSpec
   private val used = AttributeSet(keys ++ window.orderSpec ++ functions.needs.map(_._1))
@@ -29,7 +28,11 @@ private class SpreadWindow(window: WindowExec, functions: WindowFunctions, input
     else {
       val found = ranges.sample(facts, estimatedRows, jobs)
       val hot = (if (functions.neighbours > 0) withNeighbours(found) else found).filter(_.cuts.nonEmpty)
-      Either.cond(hot.nonEmpty, Spread(new Ranged(hot).plan, None, Some(facts)), "no key can be cut in its order")
+      Either.cond(
+        hot.nonEmpty,
+        Spread(new Ranged(hot).plan, None, Some(facts)),
+        "no key can be cut in its order"
+      )
     }
 
   /** Where rows near a cut tie, two tasks might order them differently, so that cut is dropped. */
@@ -45,13 +48,17 @@ private class SpreadWindow(window: WindowExec, functions: WindowFunctions, input
         .collect(WindowGroupLimitExec(Seq(cut.toAttribute), order, RowNumber(), wanted, Partial, near))
         .groupBy(_.getInt(usedColumns.size))
         .map { case (id, rows) => id -> rows.sorted(ordering).take(wanted) }
-        .collect { case (id, rows) if rows.size == wanted && rows.lazyZip(rows.tail).forall(ordering.lt) => id -> rows.init }
+        .collect {
+          case (id, rows) if rows.size == wanted && rows.lazyZip(rows.tail).forall(ordering.lt) =>
+            id -> rows.init
+        }
     }
     val last = nearest(cut => Seq(cut.below, cut.at), window.orderSpec.map(reversed))
     val first = nearest(cut => Seq(cut.at, cut.above), window.orderSpec)
     hot.lazyZip(ids).map { (key, itsIds) =>
       key.copy(cuts = key.cuts.zip(itsIds).collect {
-        case (cut, id) if last.contains(id) && first.contains(id) => cut.copy(lastRows = last(id), firstRows = first(id))
+        case (cut, id) if last.contains(id) && first.contains(id) =>
+          cut.copy(lastRows = last(id), firstRows = first(id))
       })
     }
   }
@@ -63,15 +70,18 @@ private class SpreadWindow(window: WindowExec, functions: WindowFunctions, input
     Nil
   )
 
-  private def numbered(counts: Seq[Int], numbers: Iterator[Int]): Seq[Seq[Int]] = counts.map(Seq.fill(_)(numbers.next()))
+  private def numbered(counts: Seq[Int], numbers: Iterator[Int]): Seq[Seq[Int]] =
+    counts.map(Seq.fill(_)(numbers.next()))
 
   private class Ranged(hot: Seq[HotKey]) {
 
-    /** For each key, a rising label for each range. They are chosen so that the nth range hashes to task n. */
+    /** For each key, a rising label for each range. They are chosen so that the nth range hashes to task n.
+      */
     private val labels: Seq[Seq[Int]] = {
       val candidates = Iterator.from(0)
       hot.lazyZip(numbered(hot.map(_.cuts.size + 1), Iterator.from(0))).map { (key, tasks) =>
-        def taskOf(label: Int) = HashPartitioning(key.values :+ Literal(label), jobs.tasks).partitionIdExpression.eval()
+        def taskOf(label: Int) =
+          HashPartitioning(key.values :+ Literal(label), jobs.tasks).partitionIdExpression.eval()
         tasks.map(task => candidates.find(taskOf(_) == task).get)
       }
     }
@@ -80,7 +90,8 @@ private class SpreadWindow(window: WindowExec, functions: WindowFunctions, input
     private val isLent = Alias(Literal(false), "lent")()
     private val lends = functions.neighbours > 0
 
-    private lazy val byRange = summarize(labelOfRow, functions.needs.collect { case (_, need: Need.Earlier) => need.aggregate })
+    private lazy val byRange =
+      summarize(labelOfRow, functions.needs.collect { case (_, need: Need.Earlier) => need.aggregate })
     private lazy val byKey = summarize(
       ranges.locate(hot, hot.map(_ => Nil), labels.map(its => Seq(its.headOption))),
       functions.needs.collect { case (_, need: Need.Total) => need.aggregate }
@@ -95,10 +106,15 @@ private class SpreadWindow(window: WindowExec, functions: WindowFunctions, input
       }
       val rows = jobs.shuffle(if (lends) UnionExec(Seq(own, lentRows(own.output))) else own, finerKeys)
       val evaluated = WindowExec(local, finerKeys, window.orderSpec, rows)
-      val values = functions.needs.lazyZip(local).map { case ((function, need), value) =>
-        function -> corrected(function, need, value.toAttribute)
-      }.toMap
-      val results = window.windowExpression.map(_.transformDown { case function: WindowExpression => values(function) })
+      val values = functions.needs
+        .lazyZip(local)
+        .map { case ((function, need), value) =>
+          function -> corrected(function, need, value.toAttribute)
+        }
+        .toMap
+      val results = window.windowExpression.map(_.transformDown { case function: WindowExpression =>
+        values(function)
+      })
       ProjectExec(
         input.plan.output ++ results.map(_.asInstanceOf[NamedExpression]),
         if (lends) FilterExec(Not(isLent.toAttribute), evaluated) else evaluated
@@ -111,15 +127,19 @@ private class SpreadWindow(window: WindowExec, functions: WindowFunctions, input
         If(IsNull(label.toAttribute), local, combine(KeyRanges.search(tests, byLabel)))
       }
       need match {
-        case Need.Total(aggregate) => forHotKeys(labels.flatMap(its => its.map(_ => byKey(its.head, aggregate))), identity)
+        case Need.Total(aggregate) =>
+          forHotKeys(labels.flatMap(its => its.map(_ => byKey(its.head, aggregate))), identity)
         case Need.Earlier(aggregate, merge) =>
-          def constant(value: Expression) = Literal(Cast(value, aggregate.dataType).eval(), aggregate.dataType)
+          def constant(value: Expression) =
+            Literal(Cast(value, aggregate.dataType).eval(), aggregate.dataType)
           // A rank has counted the lent rows already, each as a value of its own.
           val isRank = function.windowFunction.isInstanceOf[WindowFunction]
           val earlier = labels.flatMap { its =>
             val none = Literal(null, aggregate.dataType)
-            val sums = its.init.map(byRange(_, aggregate)).scanLeft(none)((sum, next) => constant(merge(sum, next)))
-            if (isRank) sums.map(sum => constant(Subtract(sum, Literal(functions.neighbours.toLong)))) else sums
+            val sums =
+              its.init.map(byRange(_, aggregate)).scanLeft(none)((sum, next) => constant(merge(sum, next)))
+            if (isRank) sums.map(sum => constant(Subtract(sum, Literal(functions.neighbours.toLong))))
+            else sums
           }
           forHotKeys(earlier, merge(_, local))
         case _: Need.Neighbours => local
@@ -128,7 +148,9 @@ private class SpreadWindow(window: WindowExec, functions: WindowFunctions, input
 
     private def withoutLentRows(function: Expression, need: Need): Expression = (function, need) match {
       case (aggregate: AggregateExpression, _: Need.Earlier) if lends =>
-        aggregate.mapChildren(_.mapChildren(value => If(isLent.toAttribute, Literal(null, value.dataType), value)))
+        aggregate.mapChildren(
+          _.mapChildren(value => If(isLent.toAttribute, Literal(null, value.dataType), value))
+        )
       case _ => function
     }
 
@@ -139,18 +161,32 @@ private class SpreadWindow(window: WindowExec, functions: WindowFunctions, input
         (cut, index) <- key.cuts.zipWithIndex
         (row, borrower) <- cut.lastRows.map(_ -> its(index + 1)) ++ cut.firstRows.map(_ -> its(index))
       } yield {
-        val known = usedColumns.zipWithIndex.map { case (column, i) => column.exprId -> row.get(i, column.dataType) }.toMap
-        InternalRow.fromSeq(input.plan.output.map(column => known.getOrElse(column.exprId, null)) ++ Seq[Any](borrower, true))
+        val known = usedColumns.zipWithIndex.map { case (column, i) =>
+          column.exprId -> row.get(i, column.dataType)
+        }.toMap
+        InternalRow.fromSeq(
+          input.plan.output.map(column => known.getOrElse(column.exprId, null)) ++ Seq[Any](borrower, true)
+        )
       }
       LocalTableScanExec(columns.map(_.withNullability(true)), rows, None)
     }
 
-    private def summarize(group: Expression, aggregates: Seq[AggregateExpression]): (Int, AggregateExpression) => Literal = {
+    private def summarize(
+        group: Expression,
+        aggregates: Seq[AggregateExpression]
+    ): (Int, AggregateExpression) => Literal = {
       val id = Alias(group, "group")()
       val grouped = FilterExec(IsNotNull(id.toAttribute), ProjectExec(usedColumns :+ id, facts))
       val columns = id.toAttribute +: aggregates.map(Alias(_, "summary")())
-      val rows = jobs.collect(grouped, Aggregate(Seq(id.toAttribute), columns, _)).map(row => row.getInt(0) -> row).toMap
-      (id, aggregate) => Literal(rows.get(id).map(_.get(1 + aggregates.indexOf(aggregate), aggregate.dataType)).orNull, aggregate.dataType)
+      val rows = jobs
+        .collect(grouped, Aggregate(Seq(id.toAttribute), columns, _))
+        .map(row => row.getInt(0) -> row)
+        .toMap
+      (id, aggregate) =>
+        Literal(
+          rows.get(id).map(_.get(1 + aggregates.indexOf(aggregate), aggregate.dataType)).orNull,
+          aggregate.dataType
+        )
     }
   }
 }

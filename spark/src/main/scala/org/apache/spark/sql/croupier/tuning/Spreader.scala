@@ -8,16 +8,23 @@ import org.apache.spark.sql.execution.aggregate._
 import org.apache.spark.sql.execution.joins.ShuffledJoin
 import org.apache.spark.sql.execution.window.{WindowExec, WindowGroupLimitExec}
 
-/**
- * What an operator gives for the skewed partitions, in several tasks.
- *
- * @param owners the partition that each task's rows belong to, unless they have been shuffled again
- * @param cheaper a plan that gives the same rows sooner, without some of the columns
- */
+/** What an operator gives for the skewed partitions, in several tasks.
+  *
+  * @param owners
+  *   the partition that each task's rows belong to, unless they have been shuffled again
+  * @param cheaper
+  *   a plan that gives the same rows sooner, without some of the columns
+  */
 private case class Spread(plan: SparkPlan, owners: Option[Seq[Int]] = None, cheaper: Option[SparkPlan] = None)
 
 /** Rebuilds a region's operators over pieces of some partitions, which are all skewed in the same input. */
-private class Spreader(session: SparkSession, val region: Region, val skews: Seq[Skew], sizes: Sizes, cores: Int) {
+private class Spreader(
+    session: SparkSession,
+    val region: Region,
+    val skews: Seq[Skew],
+    sizes: Sizes,
+    cores: Int
+) {
   val partitions: Seq[Int] = skews.map(_.partition)
   val partitionCount: Int = sizes.rows.size
 
@@ -32,14 +39,17 @@ private class Spreader(session: SparkSession, val region: Region, val skews: Seq
     val complete = jobs.complete(result.plan)
     plan match {
       // Spark cannot see that the ranges keep the window's order.
-      case window: WindowExec if window.orderSpec.nonEmpty && plan.outputOrdering.size == window.requiredChildOrdering.head.size => complete
+      case window: WindowExec
+          if window.orderSpec.nonEmpty && plan.outputOrdering.size == window.requiredChildOrdering.head.size =>
+        complete
       case _ => SideJobs.sorted(complete, plan.outputOrdering)
     }
   }
 
   def holdsSkewedInput(plan: SparkPlan): Boolean = plan.exists(_ eq region.inputs(skews.head.input).node)
 
-  def mayPassTwice: Attempt[Unit] = Either.cond(skews.head.worthSecondPass, (), "a second pass would cost more")
+  def mayPassTwice: Attempt[Unit] =
+    Either.cond(skews.head.worthSecondPass, (), "a second pass would cost more")
 
   def spread(plan: SparkPlan): Attempt[Spread] = plan match {
     case StageInput(input) =>
@@ -48,8 +58,8 @@ private class Spreader(session: SparkSession, val region: Region, val skews: Seq
         .filter(pieces => pieces.owners.size > pieces.owners.distinct.size || !holdsSkewedInput(plan))
         .map(pieces => Spread(pieces.plan, Some(pieces.owners)))
         .toRight("its rows are in one block that cannot be shared")
-    case sort: SortExec => spread(sort.child) // whoever needs the order gets it back in the end
-    case join: ShuffledJoin => new SpreadJoin(this, join).result
+    case sort: SortExec               => spread(sort.child) // whoever needs the order gets it back in the end
+    case join: ShuffledJoin           => new SpreadJoin(this, join).result
     case aggregate: BaseAggregateExec => spreadAggregate(aggregate)
     case window: WindowExec =>
       for {
@@ -61,7 +71,11 @@ private class Spreader(session: SparkSession, val region: Region, val skews: Seq
     case _: WindowGroupLimitExec => Left("a limit on ranks has dropped what it can")
     case _ =>
       spread(Region.inputOf(plan).get).map { input =>
-        Spread(Region.withInput(plan, input.plan), input.owners, input.cheaper.filter(_ => plan.isInstanceOf[ProjectExec]))
+        Spread(
+          Region.withInput(plan, input.plan),
+          input.owners,
+          input.cheaper.filter(_ => plan.isInstanceOf[ProjectExec])
+        )
       }
   }
 
@@ -70,7 +84,7 @@ private class Spreader(session: SparkSession, val region: Region, val skews: Seq
     val functions = aggregate.aggregateExpressions.map(_.aggregateFunction)
     val below = aggregate.child match {
       case sort: SortExec => sort.child
-      case other => other
+      case other          => other
     }
     if (functions.exists(Repeatable.showsOrder) && aggregate.exists(_.isInstanceOf[WindowExec])) {
       Left("the aggregate may rely on a window's order")
@@ -81,7 +95,11 @@ private class Spreader(session: SparkSession, val region: Region, val skews: Seq
     } else {
       for {
         _ <- mayPassTwice
-        _ <- Either.cond(aggregate.aggregateExpressions.forall(e => e.mode == Final || e.mode == PartialMerge), (), "it has no partial step")
+        _ <- Either.cond(
+          aggregate.aggregateExpressions.forall(e => e.mode == Final || e.mode == PartialMerge),
+          (),
+          "it has no partial step"
+        )
         input <- spread(below)
       } yield Spread(aggregate.withNewChildren(Seq(mergeStates(aggregate, input.plan))))
     }
@@ -92,11 +110,21 @@ private class Spreader(session: SparkSession, val region: Region, val skews: Seq
     val merging = aggregate.aggregateExpressions.map(_.copy(mode = PartialMerge))
     val buffers = merging.flatMap(_.aggregateFunction.aggBufferAttributes)
     val build = aggregate match {
-      case _: HashAggregateExec => HashAggregateExec.apply _
+      case _: HashAggregateExec       => HashAggregateExec.apply _
       case _: ObjectHashAggregateExec => ObjectHashAggregateExec.apply _
-      case _ => SortAggregateExec.apply _
+      case _                          => SortAggregateExec.apply _
     }
-    build(None, false, None, aggregate.groupingExpressions, merging, buffers, aggregate.initialInputBufferOffset, states.output, states)
+    build(
+      None,
+      false,
+      None,
+      aggregate.groupingExpressions,
+      merging,
+      buffers,
+      aggregate.initialInputBufferOffset,
+      states.output,
+      states
+    )
   }
 }
 

@@ -27,7 +27,8 @@ private sealed trait StageInput {
 private object StageInput {
   def unapply(plan: SparkPlan): Option[StageInput] = plan match {
     case stage: ShuffleQueryStageExec if isSparksOwn(stage) => Some(new ShuffleInput(plan, stage, None))
-    case read @ AQEShuffleReadExec(stage: ShuffleQueryStageExec, specs) if isSparksOwn(stage) && read.isCoalescedRead =>
+    case read @ AQEShuffleReadExec(stage: ShuffleQueryStageExec, specs)
+        if isSparksOwn(stage) && read.isCoalescedRead =>
       val ranges = specs.collect { case CoalescedPartitionSpec(start, end, _) => start until end }
       Some(new ShuffleInput(plan, stage, Some(ranges)))
     case scan: FileSourceScanExec if scan.bucketedScan && scan.optionalNumCoalescedBuckets.isEmpty =>
@@ -53,10 +54,14 @@ private class ShuffleInput(val node: SparkPlan, stage: ShuffleQueryStageExec, me
   /** Spark's own exchange counts only all rows together. */
   override def sizes: Sizes = {
     val rowsPerByte = stage.getRuntimeStatistics.rowCount.fold(0.0)(_.toDouble) / bytes.sum.max(1)
-    Sizes(native.flatMap(_.rowsByPartition).getOrElse(bytes.map(size => (size * rowsPerByte).toLong)).toSeq, bytes.toSeq)
+    Sizes(
+      native.flatMap(_.rowsByPartition).getOrElse(bytes.map(size => (size * rowsPerByte).toLong)).toSeq,
+      bytes.toSeq
+    )
   }
 
-  def spec(range: Range): ShufflePartitionSpec = CoalescedPartitionSpec(range.start, range.end, range.map(bytes).sum)
+  def spec(range: Range): ShufflePartitionSpec =
+    CoalescedPartitionSpec(range.start, range.end, range.map(bytes).sum)
 
   override def read(ranges: Seq[Range]): SparkPlan = AQEShuffleReadExec(stage, ranges.map(spec))
 
@@ -67,7 +72,12 @@ private class ShuffleInput(val node: SparkPlan, stage: ShuffleQueryStageExec, me
       byMaps(skew).map(_ -> total / skew.pieces.min(cores))
     }
     val shares = Shares(stage, targets)
-    Some(Pieces(shares.plan, shares.specs.collect { case piece: PartialReducerPartitionSpec => piece.reducerIndex }))
+    Some(
+      Pieces(
+        shares.plan,
+        shares.specs.collect { case piece: PartialReducerPartitionSpec => piece.reducerIndex }
+      )
+    )
   }
 
   /** The engine's exchange reports more bytes than its blocks have, and the cuts go by the blocks. */
@@ -89,7 +99,9 @@ private class BucketInput(val node: FileSourceScanExec) extends StageInput {
   override def sizes: Sizes = {
     val files = node.selectedPartitions.toPartitionArray.toSeq
     val bytes = files.groupMapReduce(file => BucketingUtils.getBucketId(file.toPath.getName))(_.length)(_ + _)
-    val estimates = (0 until buckets).map(b => Estimate.ofFiles(node, bytes.get(Some(b)).filter(_ => isRead(b)).getOrElse(0L)))
+    val estimates = (0 until buckets).map(b =>
+      Estimate.ofFiles(node, bytes.get(Some(b)).filter(_ => isRead(b)).getOrElse(0L))
+    )
     Sizes(estimates.map(_.rows.toLong), estimates.map(_.bytes.toLong))
   }
 
@@ -97,7 +109,8 @@ private class BucketInput(val node: FileSourceScanExec) extends StageInput {
 
   /** A bucket is read as plain files. Their number must be known now, before any pruning by a subquery. */
   override def cut(skews: Seq[Skew], cores: Int): Option[Pieces] = Option.when(node.subqueries.isEmpty) {
-    val scans = skews.map(skew => skew.partition -> only(Seq(skew.partition)).copy(disableBucketedScan = true))
+    val scans =
+      skews.map(skew => skew.partition -> only(Seq(skew.partition)).copy(disableBucketedScan = true))
     val owners = scans.flatMap { case (bucket, scan) => Seq.fill(scan.inputRDD.getNumPartitions)(bucket) }
     Pieces(UnionExec(scans.map(_._2)), owners)
   }
