@@ -1,4 +1,4 @@
-# Keyed collections, and the C++ library.
+# Keyed collections.
 
 need_keyed() { need_python keyed; }
 

@@ -1,9 +1,12 @@
 """Rows as the chunks of bytes that the engine moves, and back. Chunks stay readable when they are joined."""
 
+import functools
 import io
 import pickle
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
+from types import FunctionType
 from typing import Any
 
 import cloudpickle
@@ -15,10 +18,34 @@ _CHUNK_BYTES = 1 << 17
 _MOST_CHUNK_ROWS = 4096
 
 
+@functools.cache
+def _check_importable(module: str) -> None:
+    package = module.partition(".")[0]
+    finders = [finder for finder in sys.meta_path if hasattr(finder, "find_spec")]
+    is_found = package == "__main__" or any(finder.find_spec(package, None) for finder in finders)
+    if not is_found and module in sys.modules:
+        cloudpickle.register_pickle_by_value(sys.modules[module])
+
+
+class _CallersPickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, type | FunctionType) and isinstance(value.__module__, str):
+            _check_importable(value.__module__)
+        return super().reducer_override(value)
+
+
+def dump_for_worker(value: Any) -> bytes:
+    """Also sends the code of modules that a worker could not import, such as those loaded by path."""
+    stream = io.BytesIO()
+    _CallersPickler(stream).dump(value)
+    return stream.getvalue()
+
+
 class Packer:
     """Pickles rows in runs, whose length it fits to the size of the rows before."""
 
-    def __init__(self, items_per_row: int = 1) -> None:
+    def __init__(self, items_per_row: int = 1, dump: Callable[[Any], bytes] = cloudpickle.dumps) -> None:
+        self._dump = dump
         self._width = items_per_row
         self._rows = 1
 
@@ -26,7 +53,7 @@ class Packer:
         """Each chunk, with its number of rows."""
         items = iter(items)
         while run := list(islice(items, self._rows * self._width)):
-            chunk = cloudpickle.dumps(run)
+            chunk = self._dump(run)
             rows = len(run) // self._width
             self._rows = max(1, min(rows * _CHUNK_BYTES // len(chunk), 4 * self._rows, _MOST_CHUNK_ROWS))
             yield chunk, rows

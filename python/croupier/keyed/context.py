@@ -45,7 +45,7 @@ def _read_each(sides: Sequence[Reader], task: Task, partition: int) -> Iterable[
 
 @dataclass
 class Broadcast(Generic[T]):
-    """A value for functions to use. Any value that they use reaches each worker only once a stage."""
+    """A value for functions to use. Like any value that they use, each task gets a copy."""
 
     value: T
 
@@ -114,9 +114,10 @@ class SparkContext:
         *,
         encoding: str | None = None,
     ) -> RDD[Any]:
-        """The lines of files, directories, globs or URIs, separated by commas; as bytes without `use_unicode`.
+        """The lines of files, directories, globs or URIs, separated by commas.
 
-        Text that is not UTF-8, or UTF-16 with a byte-order mark, needs its `encoding`.
+        They are bytes without `use_unicode`. Text that is not UTF-8, or UTF-16 with a byte-order mark,
+        needs its `encoding`.
         """
         path = os.fspath(name)
         paths = [path] if os.path.exists(path) else _COMMA_OUTSIDE_BRACES.split(path)

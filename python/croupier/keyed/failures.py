@@ -42,8 +42,6 @@ def _revive(kind: type[BaseException], arguments: tuple[Any, ...], fields: dict[
     base = _native_base(kind)
     error = base.__new__(kind, *arguments)
     base.__init__(error, *arguments)
-    if base is not type(error) and issubclass(base, OSError) and not error.args:
-        error.args = arguments
     for name, value in fields.items():
         object.__setattr__(error, name, value)
     return error
@@ -57,8 +55,8 @@ class _Parts:
 
     def __reduce__(self) -> tuple[Any, ...]:
         kind = type(self._error)
-        _, arguments, *state = _native_base(kind).__reduce__(self._error)
-        fields: Any = state[0] if state else {}
+        reduced: Any = _native_base(kind).__reduce__(self._error)
+        arguments, fields = reduced[1], reduced[2] if len(reduced) > 2 else {}
         return _revive, (kind, tuple(map(_portable, arguments)), {k: _portable(v) for k, v in fields.items()})
 
 

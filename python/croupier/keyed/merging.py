@@ -90,7 +90,7 @@ class _Grouping:
 
     def merge(self, task: Task, table: Table, pairs: Pairs) -> None:
         for key, values in pairs:
-            held = table.setdefault(key, values)
+            held: Any = table.setdefault(key, values)
             if held is values:
                 continue
             if isinstance(values, _Overflow):

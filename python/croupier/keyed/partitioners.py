@@ -3,10 +3,10 @@
 import bisect
 import functools
 import operator
-import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
+from croupier.keyed import server
 from croupier.keyed.pool import call_in_worker
 
 if TYPE_CHECKING:
@@ -16,7 +16,6 @@ MOST_PARTITIONS = 100_000
 # Types for which portable_hash is hash.
 PLAIN_KEYS = frozenset({int, str, float, bytes, bool})
 
-_HAS_WORKERS_SEED = not sys.flags.hash_randomization
 _NUMBERS = frozenset({int, float, bool})
 
 
@@ -32,7 +31,7 @@ def checked_count(count: Any, name: str = "numPartitions") -> int:
 
 def portable_hash(key: Any) -> int:
     """PySpark's hash of a key under PYTHONHASHSEED=0, whatever seed this process has."""
-    if not _HAS_WORKERS_SEED and type(key) not in _NUMBERS:
+    if not server.is_worker and type(key) not in _NUMBERS:
         return call_in_worker(functools.partial(portable_hash, key))
     if isinstance(key, tuple):
         mixed = 0x345678
@@ -64,7 +63,7 @@ class Partitioner:
         self.partitionFunc = partitionFunc
 
     def __call__(self, key: Any) -> int:
-        if not _HAS_WORKERS_SEED:
+        if not server.is_worker:
             return call_in_worker(functools.partial(self, key))
         return self.partitionFunc(key) % self.numPartitions
 

@@ -14,15 +14,17 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
-import cloudpickle
-
 from croupier.keyed import channel, server
 from croupier.keyed.channel import Channel
+from croupier.keyed.chunks import dump_for_worker
 from croupier.keyed.failures import unpack_failure
 
 T = TypeVar("T")
 
-_START = "import sys; sys.path[:] = sys.argv[2:]; from croupier.keyed import server; server.serve(int(sys.argv[1]))"
+_START = """import sys
+sys.path[:] = sys.argv[2:]
+from croupier.keyed.server import serve
+serve(int(sys.argv[1]))"""
 
 
 class Frozen:
@@ -30,7 +32,7 @@ class Frozen:
 
     def __init__(self, function: Callable[..., Any]) -> None:
         try:
-            self._pickled = cloudpickle.dumps(function)
+            self._pickled = dump_for_worker(function)
         except TypeError as error:
             raise pickle.PicklingError(
                 f"a function uses a value that cannot be sent to a worker process ({error}); "
@@ -151,6 +153,8 @@ class _Pool:
         return owned
 
     def stop(self) -> None:
+        if self._server is not None:
+            self._server.control.shutdown(socket.SHUT_RDWR)
         if owned := self.disown():
             owned.process.wait()
 

@@ -241,7 +241,7 @@ class RDD(Actions[T]):
         """One of each set of equal rows."""
         return self._as_keys().reduceByKey(lambda first, _: first, numPartitions).keys()
 
-    def _as_keys(self) -> "RDD[tuple[T, None]]":
+    def _as_keys(self) -> "RDD[Any]":
         return self._each(lambda rows: ((row, None) for row in rows))
 
     def _meet(
@@ -271,7 +271,8 @@ class RDD(Actions[T]):
         partitionFunc: KeyFunction = portable_hash,
     ) -> "RDD[tuple[K, ResultIterable[T]]]":
         """Each result of `f` with all the rows that give it."""
-        return self.keyBy(f).groupByKey(numPartitions, partitionFunc)
+        keyed: RDD[Any] = self.keyBy(f)
+        return keyed.groupByKey(numPartitions, partitionFunc)
 
     def cogroup(
         self: "RDD[tuple[K, V]]", other: "RDD[tuple[K, W]]", numPartitions: Partitions = None
@@ -362,4 +363,5 @@ class RDD(Actions[T]):
         self, keyfunc: Callable[[T], Any], ascending: bool = True, numPartitions: int | None = None
     ) -> "RDD[T]":
         """The rows in the order of `keyfunc`."""
-        return self.keyBy(keyfunc).sortByKey(ascending, numPartitions).values()
+        keyed: RDD[Any] = self.keyBy(keyfunc)
+        return keyed.sortByKey(ascending, numPartitions).values()

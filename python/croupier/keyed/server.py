@@ -26,6 +26,10 @@ from croupier.keyed.task import Task
 REQUEST = struct.Struct("=2Q")
 START, END = range(2)
 
+_MOST_IDLE_BYTES = 16 << 20
+
+is_worker = False
+
 
 def _enter(path: list[str], directory: str) -> None:
     """Lets the worker find the modules and the files that the caller finds."""
@@ -50,7 +54,7 @@ def _work(engine: Channel) -> None:
             else:
                 function(Task(engine, inputs, kibibytes << 10), partition)
                 outcome = channel.DONE, b""
-                memory.give_back(above=kibibytes << 9)
+                memory.give_back(above=min(kibibytes << 9, _MOST_IDLE_BYTES))
         except BaseException as error:
             outcome = channel.FAILED, pack_failure(error)
         sys.stdout.flush()
@@ -59,6 +63,8 @@ def _work(engine: Channel) -> None:
 
 
 def _become_worker(descriptor: int) -> NoReturn:
+    global is_worker
+    is_worker = True
     try:
         os.set_inheritable(descriptor, False)
         # With the usual thresholds a large table is scanned for cycles again and again as it grows.

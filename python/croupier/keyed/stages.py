@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from croupier._native import ChunkEngine, Chunks, WorkerTasks
 from croupier.keyed import routing
-from croupier.keyed.chunks import Packer, decode_rows
+from croupier.keyed.chunks import Packer, decode_rows, dump_for_worker
 from croupier.keyed.failures import unpack_failure
 from croupier.keyed.plan import Plan, Stored
 from croupier.keyed.pool import POOL, Frozen, make_program
@@ -24,7 +24,7 @@ class Stages:
 
     def store(self, count: int, partitions: Iterable[Iterable[Any]]) -> Chunks:
         """Keeps rows of this process, in memory or spilled."""
-        packer = Packer()
+        packer = Packer(dump=dump_for_worker)
         chunks = ((place, chunk) for place, rows in enumerate(partitions) for chunk, _ in packer.pack(rows))
         return self.engine.store(count, chunks)
 

@@ -2,6 +2,7 @@
 
 #include "columns/gather.h"
 #include "runtime/exchange.h"
+#include "runtime/partition_splits.h"
 
 namespace croupier {
 namespace {
@@ -20,14 +21,6 @@ class ChunkPartitioner final : public Partitioner {
  private:
   const uint32_t partitions_;
 };
-
-Result<SourcePtr> ByPartition(std::shared_ptr<const Shuffle> shuffle) {
-  std::vector<ShuffleRange> ranges;
-  ranges.reserve(shuffle->num_partitions());
-  for (uint32_t partition = 0; partition < shuffle->num_partitions(); ++partition)
-    ranges.push_back({partition, partition + 1});
-  return MakeShuffleSource(std::move(shuffle), std::move(ranges));
-}
 
 }  // namespace
 
@@ -62,7 +55,7 @@ std::string_view JoinedChunks(Batch& batch) {
 Result<SourcePtr> ShuffleChunks(Job& job, std::string name, const SourcePtr& source, uint32_t partitions) {
   ARROW_ASSIGN_OR_RAISE(
       auto shuffle, RunShuffle(job, std::move(name), source, std::make_shared<ChunkPartitioner>(partitions)));
-  return ByPartition(std::move(shuffle));
+  return SplitByPartition(std::move(shuffle));
 }
 
 Result<SourcePtr> StoreChunks(Job& job, uint32_t partitions,
@@ -77,7 +70,7 @@ Result<SourcePtr> StoreChunks(Job& job, uint32_t partitions,
     ARROW_RETURN_NOT_OK(sink->Add(builder.Finish()));
   }
   ARROW_RETURN_NOT_OK(sink->Finish());
-  return ByPartition(std::move(shuffle));
+  return SplitByPartition(std::move(shuffle));
 }
 
 }  // namespace croupier

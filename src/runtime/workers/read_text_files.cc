@@ -123,7 +123,7 @@ Result<SourcePtr> OpenTextFiles(Job& job, const std::vector<std::string>& inputs
     ARROW_ASSIGN_OR_RAISE(ListedInput listed, ListInput(job, input));
     for (ListedFile& file : listed.files) {
       total_bytes += file.entry.size;
-      files.push_back({listed.storage, std::move(file.entry)});
+      if (file.entry.size > 0) files.push_back({listed.storage, std::move(file.entry)});
     }
   }
   const int64_t split_bytes = std::clamp<int64_t>(total_bytes / options.least_splits, 1, kMostSplitBytes);

@@ -17,7 +17,7 @@ struct TextFileOptions {
 };
 
 // Each input is a file, a directory, a glob or a URI. Lines end in LF, CR or CRLF, and the last line of a
-// chunk always has an ending.
+// chunk always has an ending. An empty file has no split.
 Result<SourcePtr> OpenTextFiles(Job& job, const std::vector<std::string>& inputs,
                                 const TextFileOptions& options);
 
