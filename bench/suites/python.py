@@ -177,7 +177,10 @@ def beside_polars(options: argparse.Namespace, out: Path) -> None:
             "365 days": ({"partition_by": "day"}, functools.partial(by_value, key="day")),
         }
         for name, (layout, theirs) in jobs.items():
-            pair = [functools.partial(partition, table, **layout), functools.partial(theirs, frame)]
+            pair: list[Callable[[], object]] = [
+                functools.partial(partition, table, **layout),
+                functools.partial(theirs, frame),
+            ]
             (wall, processor), (their_wall, their_processor) = race(pair, options.runs, out)
             ratios = [f"{their_wall / wall:.2f}x", f"{their_processor / processor:.2f}x"]
             print(

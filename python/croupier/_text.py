@@ -44,7 +44,7 @@ def literal(value: Any) -> str:
     if isinstance(value, float):
         return f"{float(value)!r}D" if math.isfinite(value) else f"CAST('{float(value)}' AS DOUBLE)"
     if isinstance(value, str):
-        return "'" + value.replace("\\", "\\\\").replace("'", "\\'") + "'"
+        return "'" + value.replace("\\", "\\\\").replace("'", "\\'").replace("\0", "\\u0000") + "'"
     if isinstance(value, bytes | bytearray):
         return f"X'{value.hex().upper()}'"
     if isinstance(value, decimal.Decimal) and value.is_finite():

@@ -80,7 +80,7 @@ class Column:
         return ~(self == other)
 
     def __neg__(self) -> Column:
-        return Column(f"- {self._operand}", "other")
+        return call("negative", self)
 
     def __invert__(self) -> Column:
         return Column(f"NOT {self._operand}", "other")

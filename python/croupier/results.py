@@ -47,7 +47,9 @@ class WriteResult:
         return self.summary or self.plan
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return _export(self.files, "path STRING, rows BIGINT, bytes BIGINT")
+        columns = t.StructType().add("path", "string").add("rows", "bigint").add("bytes", "bigint")
+        files = _native.Frame.of_table(_native.Engine.make({}, False), pack_table(self.files, columns, 1))
+        return files.to_arrow().export_stream()
 
     @staticmethod
     def _of(outcomes: list[dict[str, Any]], engine: _native.Engine) -> WriteResult:
@@ -64,7 +66,7 @@ class WriteResult:
 
 
 class Inspection(dict[str, Any]):
-    """What `croupier inspect --json` prints. It prints as the charts; as Arrow data it is its columns."""
+    """What `croupier inspect --json` prints, as a dict. It prints as the charts."""
 
     def __init__(self, facts: dict[str, Any], text: str) -> None:
         super().__init__(facts)
@@ -72,12 +74,3 @@ class Inspection(dict[str, Any]):
 
     def __str__(self) -> str:
         return self._text
-
-    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        columns = "name STRING, type STRING, decoded_bytes BIGINT, nulls BIGINT, min STRING, max STRING"
-        return _export(self["columns"], columns)
-
-
-def _export(rows: list[Any], columns: str) -> object:
-    table = pack_table(rows, t._from_description(_native.parse_schema(columns)), 1)
-    return _native.Frame.of_table(_native.Engine.make({}, False), table).to_arrow().export_stream()

@@ -55,7 +55,7 @@ struct Moves {
 
 // Memory is read far faster in order than in a partition's strides.
 void Preload(const void* start, size_t bytes) {
-  if (bytes > kMiB) return;
+  if (bytes > 4 * kMiB) return;
   for (size_t offset = 0; offset < bytes; offset += 64)
     __builtin_prefetch(static_cast<const char*>(start) + offset, 0, 2);
 }

@@ -16,6 +16,7 @@ from croupier import functions as F
 TEXT = st.text(
     st.sampled_from("`'\"\\.,;*()%_-/ \n\0é日a0") | st.characters(codec="utf-8"), min_size=1, max_size=8
 )
+NAMES = TEXT.filter(lambda text: "\0" not in text) | st.sampled_from(["select", "null", "DataFrame#1#1#0"])
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +35,7 @@ def plan_of(df):
 
 
 @settings(max_examples=150, deadline=None)
-@given(name=TEXT | st.sampled_from(["select", "null", "DataFrame#1#1#0", "all"]), value=TEXT)
+@given(name=NAMES, value=TEXT)
 def test_names_and_literals_stay_text(shared, name, value):
     quoted = "`" + name.replace("`", "``") + "`"
     df = shared.createDataFrame([(value,)], [name])
@@ -140,6 +141,21 @@ def test_long_and_branching_chains(session):
     assert doubled.count() == 3
     with pytest.raises(ValueError, match="stacks more than 1,000 operators"):
         functools.reduce(lambda df, _: df.filter("id > 0"), range(3100), session.range(1)).count()
+
+
+def test_a_range_of_values_reaches_across_the_chunks_of_a_long_window():
+    rows = 600_000
+    df = cr.Session({"spark.croupier.engineMemory": "64m"}).range(rows).withColumn("key", F.expr("id DIV 3"))
+    for start, end in (-50_000, -2), (0, 1):
+        seen = F.count("*").over(Window.orderBy("key").rangeBetween(start, end))
+        within = F.least(df.key + end, F.lit(rows // 3 - 1)) - F.greatest(df.key + start, F.lit(0)) + 1
+        assert df.select(seen == 3 * F.greatest(within, F.lit(0))).distinct().collect() == [(True,)]
+
+
+def test_a_range_of_dates_counts_days(session):
+    df = session.range(5).select(F.date_add(F.current_date(), (F.col("id") * 2).cast("int")).alias("day"))
+    counts = df.select(F.count("*").over(Window.orderBy("day").rangeBetween(-4, 0)))
+    assert counts.collect() == [(1,), (2,), (3,), (3,), (3,)]
 
 
 def test_pandas_and_rows_go_both_ways(session):

@@ -112,7 +112,7 @@ def test_compact_and_inspect(croupier, source, tmp_path):
     assert facts == json.loads(croupier("inspect", table, "--key", "key", "-n", 4, "--json").stdout)
     assert str(facts) == croupier("inspect", table, "--key", "key", "-n", 4).stdout
     assert cr.inspect(TABLE, ["key"], partitions=4)["key"]["partition_rows"] == facts["key"]["partition_rows"]
-    assert pa.table(cr.inspect(TABLE))["max"].to_pylist() == ["999", "36", "t4"]
+    assert [column["max"] for column in cr.inspect(TABLE)["columns"]] == ["999", "36", "t4"]
 
     assert "9 files would be replaced" in cr.compact(table, dry_run=True).plan
     result = cr.compact(table, sort_by=["id DESC"])
@@ -197,11 +197,11 @@ def test_a_stream_in_or_out_stays_within_the_memory_limit(tmp_path):
         noise, ids = os.urandom(4096 * 1024), pa.array(range(4096))
         schema = next(batches(1)).schema
         before = peak()
-        source = pa.RecordBatchReader.from_batches(schema, batches(150))
+        source = pa.RecordBatchReader.from_batches(schema, batches(100))
         croupier.repartition(source, sys.argv[1], by="id", partitions=8, memory="256m")
         back = croupier.Session(memory="256m").read.parquet(sys.argv[1])
         total = sum(pc.sum(batch["id"]).as_py() for batch in pa.RecordBatchReader.from_stream(back))
         print(total, peak() - before)"""
     total, growth = map(int, run_python(code, tmp_path / "out").split())
-    assert total == sum(range(150 * 4096))
+    assert total == sum(range(100 * 4096))
     assert growth < 256

@@ -198,8 +198,8 @@ def test_subqueries_that_spark_refuses_give_duckdbs_rows(croupier, people, tmp_p
         ("SELECT transform(array(1), x -> x)", "a lambda function is not supported"),
         ("SELECT 1 EXCEPT ALL SELECT 1", "EXCEPT ALL is not supported"),
         (
-            "SELECT sum(id) OVER (ORDER BY id RANGE 1 PRECEDING) FROM people",
-            "RANGE frame with an offset is not",
+            "SELECT sum(id) OVER (ORDER BY id / 2 RANGE 1 PRECEDING) FROM people",
+            "RANGE frame with an offset needs",
         ),
         ("DELETE FROM people", "DELETE is not supported"),
         ("CREATE DATABASE x", "CREATE DATABASE is not supported"),

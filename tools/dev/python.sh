@@ -13,6 +13,11 @@ target_python() {
   ln -sfr "$root"/build/python/_native.*.so "$root/python/croupier/"
 }
 
+python_for_bench() {
+  target_python
+  export PYTHONPATH=$root/python${PYTHONPATH:+:$PYTHONPATH}
+}
+
 before_test+=(target_python)
-before_bench+=(target_python)
+before_bench+=(python_for_bench)
 before_lint+=(configure_python)

@@ -6,6 +6,7 @@
 #include "columns/key_hash.h"
 #include "columns/row_numbers.h"
 #include "operators/aggregate/accumulator.h"
+#include "operators/window/range_bounds.h"
 
 namespace croupier {
 namespace {
@@ -26,8 +27,8 @@ void FlagDifferences(const arrow::ArrayData& column, const Values& values, std::
 bool ReachesFar(const WindowFunction& function) {
   constexpr int64_t kNearRows = 10'000;
   const WindowFrame& frame = function.frame;
-  return function.kind == WindowKind::kAggregate &&
-         (!frame.start || !frame.end || *frame.start < -kNearRows || *frame.end > kNearRows);
+  return function.kind == WindowKind::kAggregate && (HasRangeOffset(frame) || !frame.start || !frame.end ||
+                                                     *frame.start < -kNearRows || *frame.end > kNearRows);
 }
 
 }  // namespace

@@ -7,7 +7,7 @@
 
 #include "columns/row_numbers.h"
 #include "operators/aggregate/accumulator.h"
-#include "operators/window/window_rows.h"
+#include "operators/window/range_bounds.h"
 
 namespace croupier {
 namespace {
@@ -18,9 +18,9 @@ struct Frames {
   RowNumbers of_row;
 };
 
-Frames ListFrames(const WindowFrame& frame, WindowRows& rows) {
+// `peers` bounds a RANGE frame.
+Frames ListFrames(const WindowFrame& frame, WindowRows& rows, const RowSpans* peers) {
   const RowSpans& partitions = rows.partitions();
-  const RowSpans* peers = !frame.rows && (frame.start || frame.end) ? &rows.peers() : nullptr;
   // Offsets beyond any partition are all alike, and must not overflow.
   const auto offset_of = [](std::optional<int64_t> bound) {
     return std::clamp(bound.value_or(0), INT64_MIN / 2, INT64_MAX / 2);
@@ -143,7 +143,17 @@ PoolArray<Combination> CombineIntervals(const RowSpans& frames, uint32_t first_r
 
 Result<Column> AggregateOverFrames(const WindowSpec& spec, size_t call, WindowRows& rows) {
   const WindowFunction& function = spec.calls[call].function;
-  Frames frames = ListFrames(function.frame, rows);
+  const WindowFrame& frame = function.frame;
+  RowSpans by_value;
+  const RowSpans* peers = nullptr;
+  if (HasRangeOffset(frame)) {
+    ARROW_ASSIGN_OR_RAISE(by_value, FindRangeBounds(frame, spec.order_by[0], rows));
+    peers = &by_value;
+  } else if (!frame.rows && (frame.start || frame.end)) {
+    peers = &rows.peers();
+  }
+  Frames frames = ListFrames(frame, rows, peers);
+  by_value = {};
   const PoolArray<int64_t> cuts = CutIntervals(frames.spans);
   const auto num_frames = static_cast<uint32_t>(frames.spans.begin.size());
   const auto first_result = static_cast<uint32_t>(cuts.size()) + 1;

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "columns/spark_types.h"
 #include "expression/calls.h"
 #include "expression/literals.h"
+#include "operators/window/range_bounds.h"
 #include "sql/analyzer/binder.h"
 #include "sql/analyzer/column_name.h"
 #include "sql/analyzer/generator.h"
@@ -158,9 +160,10 @@ Result<WindowFrame> Binder::BindFrame(const Syntax& node) {
     std::optional<int64_t>& position = i == 1 ? frame.start : frame.end;
     const bool preceding = SameName(bound.children.back().text, "preceding");
     if (bound.children.size() == 2) {
-      if (!frame.rows) return Unsupported(bound, "a RANGE frame with an offset");
-      ARROW_ASSIGN_OR_RAISE(const int64_t rows, analyzer_.Integer(bound[0], "a ROWS frame", 0, INT32_MAX));
-      position = preceding ? -rows : rows;
+      ARROW_ASSIGN_OR_RAISE(const int64_t offset,
+                            frame.rows ? analyzer_.Integer(bound[0], "a ROWS frame", 0, INT32_MAX)
+                                       : analyzer_.Integer(bound[0], "a RANGE frame", 0, INT64_MAX));
+      position = preceding ? -offset : offset;
     } else if (!preceding && !SameName(bound[0].text, "following")) {
       position = 0;
     } else if (preceding == (i == 1)) {
@@ -234,6 +237,11 @@ Result<ExprPtr> Binder::BindWindow(const Syntax& call, const std::string& name) 
   ARROW_RETURN_NOT_OK(BindWindowFunction(call, name, window));
   if (const Syntax* frame = over->Find(Tag::kFrame)) {
     ARROW_ASSIGN_OR_RAISE(window.function.frame, BindFrame(*frame));
+    if (HasRangeOffset(window.function.frame)) {
+      const TypePtr key = window.order_by.size() == 1 ? window.order_by[0].expr->type() : arrow::null();
+      if (!IsIntegral(*key) && key->id() != arrow::Type::DATE32)
+        return ErrorAt(*frame, "a RANGE frame with an offset needs an order by one whole number or date");
+    }
     // Ranks have a running frame of their own, which may be spelled out.
     if (window.function.kind != WindowKind::kAggregate &&
         window.function.frame != WindowFrame{.rows = true}) {

@@ -10,6 +10,14 @@
 namespace croupier {
 namespace {
 
+bool IsSpelledInCapitals(const std::string& function) {
+  constexpr std::string_view kNames =
+      " acos acosh asin asinh atan atan2 atanh cbrt ceil cos cosh cot degrees dense_rank exp expm1 floor "
+      "hypot "
+      "log10 log1p log2 percent_rank power radians rank signum sin sinh spark_partition_id sqrt tan tanh ";
+  return kNames.find(" " + function + " ") != std::string_view::npos;
+}
+
 struct Speller {
   std::string SpellAll(const Syntax& list, std::string_view separator) const {
     std::vector<std::string> parts;
@@ -32,12 +40,13 @@ struct Speller {
     const std::string name = Lower(NameIn(node[0]));
     const Syntax& args = *node.Find(Tag::kArguments);
     const bool counts_rows = name == "count" && args.text == "*";
-    std::string text = fmt::format("{}({}{})", name, node.Has(Tag::kDistinct) ? "DISTINCT " : "",
-                                   counts_rows ? "1" : SpellAll(args, ", "));
+    std::string text =
+        fmt::format("{}({}{})", spells_all && IsSpelledInCapitals(name) ? Upper(name) : name,
+                    node.Has(Tag::kDistinct) ? "DISTINCT " : "", counts_rows ? "1" : SpellAll(args, ", "));
     if (const Syntax* filter = node.Find(Tag::kFilter))
       text += fmt::format(" FILTER (WHERE {})", Spell((*filter)[0]));
     if (const Syntax* over = node.Find(Tag::kOver))
-      text += " OVER " + (spells_all ? "(" + SpellWindow(name, *over) + ")" : Spell(*over));
+      text += " OVER " + (spells_all ? "(" + SpellWindow(name, args, *over) + ")" : Spell(*over));
     return text;
   }
 
@@ -100,12 +109,17 @@ struct Speller {
   }
 
   // With the frame that applies, whether it is written or not.
-  std::string SpellWindow(const std::string& function, const Syntax& over) const {
+  std::string SpellWindow(const std::string& function, const Syntax& args, const Syntax& over) const {
     std::string text;
     if (const Syntax* keys = over.Find(Tag::kPartitionBy))
       text += "PARTITION BY " + SpellAll(*keys, ", ") + " ";
     if (const Syntax* keys = over.Find(Tag::kOrderBy)) text += "ORDER BY " + SpellAll(*keys, ", ") + " ";
     if (const Syntax* frame = over.Find(Tag::kFrame)) return text + Spell(*frame);
+    if (function == "lag" || function == "lead") {
+      const std::string offset =
+          (function == "lag" ? "-" : "") + (args.children.size() > 1 ? Spell(args[1]) : "1");
+      return text + fmt::format("ROWS BETWEEN {0} FOLLOWING AND {0} FOLLOWING", offset);
+    }
     if (!over.Has(Tag::kOrderBy)) return text + "ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING";
     const bool by_rows = FindWindowFunction(function) && function != "cume_dist";
     return text + (by_rows ? "ROWS" : "RANGE") + " BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW";
@@ -126,6 +140,13 @@ struct Speller {
         return "[" + Spell(node[0]) + "]";
       case Tag::kItem:
         return Spell(node[0]) + " AS " + NameIn(node[1][0]);
+      case Tag::kFrame:
+        return node.children.size() < 3
+                   ? ""
+                   : fmt::format("{} BETWEEN {} AND {}", node[0].text, Spell(node[1]), Spell(node[2]));
+      case Tag::kBound:
+        return node.children.size() == 2 && node[1].text == "PRECEDING" ? "-" + Spell(node[0]) + " FOLLOWING"
+                                                                        : "";
       case Tag::kSortItem: {
         const bool nulls_first =
             node.Has(Tag::kDescending) ? node.Has(Tag::kNullsFirst) : !node.Has(Tag::kNullsLast);

@@ -220,14 +220,23 @@ def case_windows(spark):
         F.rank().over(by_user.orderBy("day")),
         F.sum("price").over(by_user),
         F.sum("id").over(in_order),
-        F.lag("item", 2, "none").over(in_order).alias("lag"),
-        F.avg("id").over(in_order.rowsBetween(-1, 1)).alias("near"),
+        F.lag("item", 2, "none").over(in_order),
+        F.avg("id").over(in_order.rowsBetween(-1, 1)),
         F.last("item", ignorenulls=True)
         .over(in_order.rowsBetween(Window.unboundedPreceding, 0))
         .alias("last"),
     )
     latest = sales(spark).withColumn("n", F.row_number().over(in_order)).filter("n = 1").drop("n")
     return unordered(df), unordered(latest)
+
+
+def case_windows_over_ranges_of_values(spark):
+    orders = [col("user"), col("user").desc(), col("user").asc_nulls_last(), col("id").desc()]
+    frames = [(-2, 0), (1, 3), (Window.unboundedPreceding, -1), (-1, Window.unboundedFollowing)]
+    windows = [
+        Window.partitionBy("item").orderBy(key).rangeBetween(*each) for key in orders for each in frames
+    ]
+    return unordered(sales(spark).select("id", *(F.sum("id").over(window) for window in windows)))
 
 
 def case_sorts(spark):
