@@ -35,7 +35,7 @@ ColumnMap MapValues(ColumnMap map) {
 ColumnMap MapChildren(TypePtr type, std::vector<ChildMap> children) {
   return MapValues(
       [type = std::move(type), children = std::move(children)](const Column& column) -> Result<Column> {
-        const Column result = Reinterpret(column, type);
+        Column result = Reinterpret(column, type);
         result->child_data.resize(children.size());
         for (int index = 0; index < std::ssize(children); ++index) {
           const ChildMap& child = children[index];

@@ -82,7 +82,7 @@ class ColumnStorer {
   static ColumnMap NoNulls(ColumnMap map) {
     return [map = std::move(map)](const Column& column) -> Result<Column> {
       ARROW_ASSIGN_OR_RAISE(const Column mapped, map(column));
-      const Column values = mapped->Copy();
+      Column values = mapped->Copy();
       values->buffers[0] = nullptr;
       values->null_count = 0;
       return values;
