@@ -46,7 +46,7 @@ def test_a_missing_file_is_named_by_the_action(sc, tmp_path):
 
 @pytest.mark.parametrize(
     ("codec", "extension"),
-    [(None, ""), ("org.apache.hadoop.io.compress.GzipCodec", ".gz"), ("zstd", ".zst")],
+    [(None, ""), ("org.apache.hadoop.io.compress.GzipCodec", ".gz"), ("bzip2", ".bz2"), ("zstd", ".zst")],
 )
 def test_saved_lines_read_back(sc, tmp_path, codec, extension):
     lines = sc.parallelize(LINES, 8)

@@ -97,7 +97,9 @@ Result<Format> SniffFormat(Storage& storage, const FileEntry& file) {
 arrow::Compression::type WrappingCodec(std::string_view head) {
   if (head.starts_with("\x1f\x8b")) return arrow::Compression::GZIP;
   if (head.starts_with("\x28\xb5\x2f\xfd")) return arrow::Compression::ZSTD;
-  if (head.starts_with("BZh") && head.size() > 10 && head.substr(4, 6) == "1AY&SY")
+  // A block follows the header or, if there is no text, the end of the stream.
+  if (head.starts_with("BZh") && head.size() > 10 &&
+      (head.substr(4, 6) == "1AY&SY" || head.substr(4, 6) == "\x17rE8P\x90"))
     return arrow::Compression::BZ2;
   return arrow::Compression::UNCOMPRESSED;
 }
