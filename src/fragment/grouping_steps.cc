@@ -91,12 +91,13 @@ Result<Rows> OpenRepack(const Json& step, std::vector<Rows> inputs, const StepCo
   const bool packs = type->id() == arrow::Type::BINARY;
   if (!packs && rows.schema->field(column)->type()->id() != arrow::Type::BINARY)
     return Status::Invalid("only BINARY can be unpacked");
-  ARROW_ASSIGN_OR_RAISE(SchemaPtr schema, rows.schema->SetField(column, rows.schema->field(column)->WithType(type)));
+  ARROW_ASSIGN_OR_RAISE(SchemaPtr schema,
+                        rows.schema->SetField(column, rows.schema->field(column)->WithType(type)));
   return Rows{std::move(schema), MapStream(std::move(rows.stream), [=](Batch batch) {
-    const Column plain = Decode(batch.columns[column]);
-    batch.columns[column] = packs ? EncodeUnsafeRows(plain) : Unpack(plain, type);
-    return batch;
-  })};
+                const Column plain = Decode(batch.columns[column]);
+                batch.columns[column] = packs ? EncodeUnsafeRows(plain) : Unpack(plain, type);
+                return batch;
+              })};
 }
 
 Result<WindowFunction> DecodeWindowFunction(const Json& call, std::span<const TypePtr> arguments) {
@@ -145,7 +146,8 @@ Result<Rows> OpenGroupLimit(const Json& step, std::vector<Rows> inputs, const St
 }  // namespace
 
 std::span<const StepKind> AggregateSteps() {
-  static constexpr StepKind kSteps[] = {{"aggregate", 1, true, OpenAggregate}, {"repack", 1, false, OpenRepack}};
+  static constexpr StepKind kSteps[] = {{"aggregate", 1, true, OpenAggregate},
+                                        {"repack", 1, false, OpenRepack}};
   return kSteps;
 }
 

@@ -1,4 +1,4 @@
-"""Expressions over the table of edge values give the same values, or the same errors, natively as in Spark."""
+"""Over the table of edge values, native expressions give the values and the errors that Spark gives."""
 
 import re
 
@@ -38,7 +38,9 @@ def outcome(frame):
     try:
         rows = frame.localCheckpoint(eager=False)
         with settings(session, {"spark.croupier.enabled": "false"}):
-            return [tuple(row) for row in rows.select(*(col(c).cast("string") for c in rows.columns)).collect()]
+            return [
+                tuple(row) for row in rows.select(*(col(c).cast("string") for c in rows.columns)).collect()
+            ]
     except PySparkException as error:
         # The try_ function that a parse error suggests depends on how the query spelled the call.
         return type(error).__name__, error.getCondition(), (error.getMessageParameters() or {}) | {"func": ""}
@@ -60,7 +62,9 @@ def differences(frame, columns, exact_errors=True):
         if len(columns) == 1:
             return [(columns[0], actual, expected)]
     half = len(columns) // 2
-    return [found for part in (columns[:half], columns[half:]) for found in differences(frame, part, exact_errors)]
+    return [
+        found for part in (columns[:half], columns[half:]) for found in differences(frame, part, exact_errors)
+    ]
 
 
 def native_columns(frame):
@@ -108,9 +112,11 @@ ONLY_IN_THE_PLUGIN = lines(r"""xxhash64(b, i8, i, l, f, d, dc, dw, s, bin, dt, t
     s LIKE ANY ('%a%b%', '_ell%'); s NOT LIKE ALL ('%a%b%', '_ell%'); s NOT LIKE ANY ('%a%b%', '_')
     split_part(s, t, 2); right(s, n); base64(bin); from_unixtime(l div 1000000000); unix_timestamp(dt)
     concat(t, chr(12)) RLIKE '^..$'; concat(t, chr(10)) RLIKE '^.$'; regexp_replace(s, '[].]|.$', '<$0>')
-    hour(ts + INTERVAL 700 YEARS); from_utc_timestamp(ts, 'Europe/Amsterdam'); to_utc_timestamp(ts, 'Africa/Casablanca')
-    timestamp(ntz + INTERVAL 400 YEARS); array(st, st).b; m[t]; nullif(i, n)""")
-ERRORS = lines("""i + 1; i8 + i8; l * l; -l; abs(i); dw * dw; i / n; i % n; l div -1; dc / dl; int(l); tinyint(i)
+    hour(ts + INTERVAL 700 YEARS); from_utc_timestamp(ts, 'Europe/Amsterdam')
+    timestamp(ntz + INTERVAL 400 YEARS); to_utc_timestamp(ts, 'Africa/Casablanca')
+    array(st, st).b; m[t]; nullif(i, n)""")
+ERRORS = lines("""i + 1; i8 + i8; l * l; -l; abs(i); dw * dw; i / n; i % n; l div -1; dc / dl
+    int(l); tinyint(i)
     int(num); date(day); boolean(num); decimal(dw); ints[2]; element_at(ints, 3); element_at(ints, n)
     make_date(2021, n, 1); to_timestamp(day, 'yyyy-MM-dd'); map(t, 1); map(n, 1, 0, 2); slice(ints, n, 1)
     regexp_extract(s, 'a', 1); sequence(0, 6, n); next_day(dt, t); assert_true(id < 3, s)""")
@@ -164,16 +170,22 @@ def test_an_expression_keeps_the_time_zone_that_it_was_analyzed_in(session, expr
 def test_generated_values_follow_the_partition(session):
     def query():
         rows = session.table("edge").repartition(3, "id").sortWithinPartitions("id")
-        return rows.selectExpr("id", "rand(7)", "spark_partition_id()", "monotonically_increasing_id()").coalesce(1)
+        return rows.selectExpr(
+            "id", "rand(7)", "spark_partition_id()", "monotonically_increasing_id()"
+        ).coalesce(1)
 
     same_answers(session, query, native=["Project"])
 
 
 def test_time_windows_and_dropna(session):
     recent = "(SELECT * FROM edge WHERE year(ts) BETWEEN 1960 AND 2060)"
-    query = f"SELECT window(ts, '1 day', '6 hours').start, count(*) FROM {recent} GROUP BY window(ts, '1 day', '6 hours')"
+    query = f"SELECT window.start, count(*) FROM {recent} GROUP BY window(ts, '1 day', '6 hours')"
     same_answers(session, query, native=["Expand", "HashAggregate"])
-    same_answers(session, lambda: session.table("edge").dropna(thresh=3, subset=["f", "d", "s"]).select("id"), native=["Filter"])
+    same_answers(
+        session,
+        lambda: session.table("edge").dropna(thresh=3, subset=["f", "d", "s"]).select("id"),
+        native=["Filter"],
+    )
 
 
 def test_inserts_check_lengths_and_ranges(session):
@@ -222,7 +234,9 @@ def test_recorded_functions(session, mode, path):
 def test_random_expressions_and_pairings_of_types(session, mode):
     def is_valid(expression):
         try:
-            return session.table("edge").selectExpr(expression)._jdf.queryExecution().optimizedPlan() is not None
+            return (
+                session.table("edge").selectExpr(expression)._jdf.queryExecution().optimizedPlan() is not None
+            )
         except FAILURES:
             return False
 

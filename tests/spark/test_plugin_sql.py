@@ -14,7 +14,9 @@ NATIVE_ROWS = ON | {
     "spark.croupier.convertRows": "always",
     "spark.sql.optimizer.excludedRules": "org.apache.spark.sql.catalyst.optimizer.ConvertToLocalRelation",
 }
-SPARKS_OWN = re.compile(r"- (?:\*\(\d+\) )?(?!Croupier)(\w*(?:Join|Aggregate)|Window\w*|Sort|Exchange|Filter|FileScan)\b")
+SPARKS_OWN = re.compile(
+    r"- (?:\*\(\d+\) )?(?!Croupier)(\w*(?:Join|Aggregate)|Window\w*|Sort|Exchange|Filter|FileScan)\b"
+)
 
 
 def slow(*values):
@@ -85,7 +87,10 @@ SKEWED = [
     *(f"SELECT {JOINED} FROM dims {kind} JOIN facts ON hot <=> dk AND v < w" for kind in OUTER),
     *(f"SELECT id FROM facts {kind} JOIN dims ON hot = dk AND v < w" for kind in ["SEMI", "ANTI"]),
     *(f"SELECT w FROM dims {kind} JOIN facts ON hot = dk" for kind in ["SEMI", "ANTI"]),
-    *(f"SELECT a.id FROM facts a {kind} JOIN facts b ON a.hot = b.hot AND a.id <> b.id" for kind in ["SEMI", "ANTI"]),
+    *(
+        f"SELECT a.id FROM facts a {kind} JOIN facts b ON a.hot = b.hot AND a.id <> b.id"
+        for kind in ["SEMI", "ANTI"]
+    ),
     """SELECT key, count(*), sum(w) FROM (SELECT CASE WHEN id % 2 = 0 THEN k END AS key FROM facts)
        LEFT JOIN dims ON key = dk GROUP BY key""",
     "SELECT s, count(*), sum(price), min(tag), max(t) FROM facts GROUP BY s",
@@ -96,7 +101,7 @@ SKEWED = [
     "SELECT CASE WHEN id % 3 = 0 THEN -1 ELSE id END AS key, count(*), max(s) FROM facts GROUP BY 1",
     # Spark takes quadratic time over frames whose start moves.
     *(
-        f"SELECT id, {calls.replace('(w', f'({keys}')} FROM facts {'WHERE id < 2000' if 'ROWS' in calls else ''}"
+        f"SELECT id, {calls.replace('(w', f'({keys}')} FROM facts" + " WHERE id < 2000" * ("ROWS" in calls)
         for calls in WINDOWS
         for keys in ["PARTITION BY hot", ""]
     ),
@@ -124,7 +129,9 @@ def test_adaptive_queries(facts, mode, query):
 @pytest.mark.slow
 @pytest.mark.parametrize("tail", ["", "LIMIT 5", "LIMIT 30000 OFFSET 100"])
 def test_order_and_limit(facts, tail):
-    same_answers(facts, f"SELECT id, s FROM facts ORDER BY hot DESC, s, id {tail}", native=["Scan"], ordered=True)
+    same_answers(
+        facts, f"SELECT id, s FROM facts ORDER BY hot DESC, s, id {tail}", native=["Scan"], ordered=True
+    )
 
 
 @pytest.fixture(scope="module")

@@ -63,7 +63,7 @@ Status DescribeFault(const KernelCall& call, int64_t row, Fault fault) {
 }  // namespace
 
 Status RowError(const KernelCall& call, int64_t row, Fault fault) {
-  const Status status = DescribeFault(call, row, fault);
+  Status status = DescribeFault(call, row, fault);
   if (fault == Fault::kTooLarge) return status;
   const auto failed = std::make_shared<FailedCall>();
   failed->function = call.name;
