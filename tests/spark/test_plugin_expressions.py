@@ -175,6 +175,8 @@ def test_generated_values_follow_the_partition(session):
         ).coalesce(1)
 
     same_answers(session, query, native=["Project"])
+    with settings(session, ON):
+        assert not query()._jdf.queryExecution().executedPlan().deterministic()
 
 
 def test_time_windows_and_dropna(session):

@@ -46,6 +46,7 @@ trait Replacement extends CroupierExec {
   override def nodeName: String = s"Croupier${original.node.nodeName}"
   override lazy val output: Seq[Attribute] = stock.output
   override def outputPartitioning: Partitioning = stock.outputPartitioning
+  override def deterministic: Boolean = stock.deterministic
 
   override def simpleString(maxFields: Int): String =
     s"Croupier${stock.simpleString(maxFields).stripPrefix("!")}"
