@@ -21,7 +21,14 @@ from croupier.session import Session
 from croupier.window import Window, WindowSpec
 
 if TYPE_CHECKING:
-    from croupier.keyed import RDD, HashPartitioner, Partitioner, RangePartitioner, SparkContext, portable_hash
+    from croupier.keyed import (
+        RDD,
+        HashPartitioner,
+        Partitioner,
+        RangePartitioner,
+        SparkContext,
+        portable_hash,
+    )
     from croupier.spark import jar as spark_jar
 
 SparkSession = Session

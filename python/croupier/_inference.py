@@ -38,9 +38,7 @@ def fields_of(rows: Sequence[Any], names: Sequence[str]) -> list[Sequence[Any]]:
     def values(row: Any) -> Sequence[Any]:
         if row is None or isinstance(row, Mapping):
             return [row.get(name) if row else None for name in names]
-        own = names_of(row)
-        if own and list(own) != names and sorted(own) == sorted(names):
-            return [row[own.index(name)] for name in names]
+        names_of(row)  # refuses what is no row
         if len(row) != len(names):
             raise ValueError(f"{row!r} does not have one value for each of {', '.join(names)}")
         return row
@@ -56,7 +54,7 @@ def infer_struct(rows: Sequence[Any], path: str = "") -> t.StructType:
         names = [f"_{position + 1}" for position in range(len(rows[0]))]
     elif isinstance(rows[0], Mapping):
         names = list(dict.fromkeys(name for row in rows for name in names_of(row) or ()))
-    columns = zip(names, fields_of(rows, list(names)), strict=True)
+    columns = zip(names, fields_of(rows, names), strict=True)
     return t.StructType([t.StructField(name, _infer(values, path + name)) for name, values in columns])
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import numbers
 import operator
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, overload
@@ -349,8 +350,8 @@ def _frame_of(other: DataFrame) -> _native.Frame:
 
 
 def _count_and_keys(arguments: Sequence[Any]) -> tuple[int | None, list[Column]]:
-    if arguments and isinstance(arguments[0], int):
-        return arguments[0], as_columns(arguments[1:])
+    if arguments and isinstance(arguments[0], numbers.Integral):
+        return int(arguments[0]), as_columns(arguments[1:])
     return None, as_columns(arguments)
 
 

@@ -154,7 +154,12 @@ class Session:
             return self._from_rows(rows, declared)
         if not rows:
             raise ValueError("there are no rows to find the types from; give a schema with types")
-        return _renamed(self._from_rows(rows, infer_struct(rows)), declared)
+        inferred = infer_struct(rows)
+        if isinstance(rows[0], Mapping) or len(names := list(declared or ())) != len(inferred):
+            return _renamed(self._from_rows(rows, inferred), declared)
+        for field, name in zip(inferred, names, strict=True):
+            field.name = name
+        return self._from_rows(rows, inferred)
 
     def _from_rows(self, rows: list[Any], schema: types.StructType) -> DataFrame:
         splits = int(self.conf.get("spark.default.parallelism") or self._engine.threads)

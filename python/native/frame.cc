@@ -90,7 +90,7 @@ nb::tuple SplitItem(const std::string& text) {
   const Syntax& item = script->root[0][0];
   const Syntax* alias = item.Find(Tag::kAlias);
   if (alias == nullptr) return nb::make_tuple(text, nb::list());
-  return nb::make_tuple(FromText(std::string_view(item.script_start, alias->text.data())),
+  return nb::make_tuple(FromText(std::string_view(item.script_start, std::to_address(alias->text.begin()))),
                         NamesIn(alias->Has(Tag::kNames) ? (*alias)[0] : *alias));
 }
 

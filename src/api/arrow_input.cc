@@ -69,7 +69,7 @@ class Coalescing final : public BatchStream {
     while (true) {
       ARROW_ASSIGN_OR_RAISE(std::optional<Batch> batch, input_->Next());
       if (!batch) return small_.Flush();
-      if ((batch = small_.Add(std::move(*batch)))) return batch;
+      if (std::optional<Batch> enough = small_.Add(std::move(*batch))) return enough;
     }
   }
 

@@ -65,8 +65,9 @@ Frame::Texts DeclaredItems(const arrow::Schema& declared, const Table& table) {
     const int column = FindColumn(found, field->name()).ValueOr(-1);
     if (column >= table.num_file_columns()) continue;
     const std::string name = Quoted(field->name());
-    items.push_back((column >= 0 ? name : "CAST(NULL AS " + SparkTypeName(*field->type()) + ")") + " AS " +
-                    name);
+    const std::string value =
+        column >= 0 ? name : fmt::format("CAST(NULL AS {})", SparkTypeName(*field->type()));
+    items.push_back(fmt::format("{} AS {}", value, name));
   }
   for (int column = table.num_file_columns(); column < found.num_fields(); ++column)
     items.push_back(Quoted(found.field(column)->name()));

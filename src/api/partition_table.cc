@@ -60,10 +60,10 @@ class TablePartitioner {
     std::vector<arrow::RecordBatchVector> chunks(partitions_);
     for (size_t first = 0, end = 0; first < windows_.size(); first = end) {
       RowsAndBytes round;
-      do {
+      for (; end < windows_.size(); ++end) {
         round += {windows_[end]->num_rows(), LargestColumnBytes(*windows_[end])};
-      } while (++end < windows_.size() && round.rows < kRoundRows &&
-               round.bytes + LargestColumnBytes(*windows_[end]) < kRoundBytes);
+        if (end > first && (round.rows > kRoundRows || round.bytes > kRoundBytes)) break;
+      }
       ARROW_RETURN_NOT_OK(MoveRows(first, end, chunks));
     }
     for (const arrow::RecordBatchVector& batches : chunks)
@@ -101,6 +101,7 @@ class TablePartitioner {
   Status Route(const std::vector<int>& keys,
                const std::function<Result<RowNumbers>(int64_t, const Batch&, int64_t)>& assign) {
     arrow::FieldVector fields;
+    fields.reserve(keys.size());
     for (const int key : keys) fields.push_back(plan_.schema->field(key));
     key_schema_ = arrow::schema(std::move(fields));
     std::vector<int64_t> first_rows = {0};

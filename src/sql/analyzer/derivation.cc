@@ -13,6 +13,10 @@ namespace {
 
 // Analysis recurses, and some steps add nothing to the plan's depth.
 constexpr int kMostSteps = 3 * kMaxPlanDepth;
+// Ids are this far apart, which leaves a number for each column.
+constexpr int64_t kIdSpacing = int64_t{1} << 24;
+
+int64_t LastStepOf(const ScopeColumn& column) { return column.lineage->mark.step / kIdSpacing * kIdSpacing; }
 
 Status TooLong() {
   return Status::Invalid(
@@ -23,6 +27,7 @@ Status TooLong() {
 
 Attributes AttributesOf(const std::vector<ScopeColumn>& columns) {
   Attributes attributes;
+  attributes.reserve(columns.size());
   for (const ScopeColumn& column : columns) attributes.push_back(column.attribute);
   return attributes;
 }
@@ -59,7 +64,7 @@ Result<DerivedPlan> Apply(Analyzer& analyzer, const Derivation& derivation, std:
   int64_t position = 0;
   for (ScopeColumn& column : result->columns) {
     ColumnMark mark = column.lineage ? column.lineage->mark : ColumnMark{0, derivation.id, position};
-    mark.step = derivation.id;
+    mark.step = derivation.id + position;
     column.lineage = std::make_shared<Lineage>(Lineage{mark, derivation.inputs.size() > 1, column.lineage});
     ++position;
   }
@@ -71,8 +76,8 @@ int64_t FindReach(Analyzer& analyzer, const Derivation& derivation, DerivedPlan 
   const std::vector<ScopeColumn> dropped = std::exchange(input.dropped, {});
   int64_t reach = INT64_MAX;
   for (auto first = dropped.end(); first != dropped.begin() && !derivation.step(analyzer, {input}).ok();) {
-    reach = first[-1].lineage->mark.step;
-    while (first != dropped.begin() && first[-1].lineage->mark.step == reach) --first;
+    reach = LastStepOf(first[-1]);
+    while (first != dropped.begin() && LastStepOf(first[-1]) == reach) --first;
     input.dropped.assign(first, dropped.end());
   }
   return reach;
@@ -141,8 +146,10 @@ void DerivedPlan::Keep(std::vector<ScopeColumn> kept) {
 
 Result<DerivationPtr> Derivation::Make(Analyzer& analyzer, std::vector<DerivationPtr> inputs, Step step) {
   static std::atomic<int64_t> next_id = 1;
-  auto made = std::make_shared<Derivation>(Derivation{
-      .inputs = std::move(inputs), .step = std::move(step), .id = next_id++, .seed = std::random_device()()});
+  auto made = std::make_shared<Derivation>(Derivation{.inputs = std::move(inputs),
+                                                      .step = std::move(step),
+                                                      .id = kIdSpacing * next_id++,
+                                                      .seed = std::random_device()()});
   std::vector<DerivedPlan> shapes;
   for (const DerivationPtr& input : made->inputs) {
     made->depth = std::max(made->depth, input->depth + 1);

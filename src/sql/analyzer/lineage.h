@@ -10,7 +10,7 @@
 
 namespace croupier {
 
-// A column of the derivation `step`, which was made as column `origin_position` of `origin_step`.
+// `step` is a derivation's id plus the column's position in it. The origin is where the column was made.
 struct ColumnMark {
   int64_t step = 0;
   int64_t origin_step = 0;

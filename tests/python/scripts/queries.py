@@ -175,6 +175,9 @@ def case_self_joins(spark):
         unordered(s.join(top, s.user == top.user).select("id", "top")),
         unordered(top.join(s.filter("id > 9").filter("id < 30"), s.user == top.user).select("id", "top")),
         s.join(s, "id").count(),
+        printed(
+            a.join(b, col("a.id") == col("b.user")).select("a.item", "b.item", "b.id").orderBy("id").show, 5
+        ),
     ]
 
 
@@ -277,6 +280,7 @@ def case_types_are_inferred(spark):
         ordered(spark.createDataFrame([(None, Decimal("1.5"), True), ("x", None, False)], ["a", "b"])),
         ordered(spark.createDataFrame([{"b": 1, "a": "x"}, {"c": 2.5}])),
         ordered(spark.createDataFrame([([1, 2], Decimal("1.25")), (None, None)], schema)),
+        ordered(spark.createDataFrame([Row(b=1, a=2)], "a int, b int")),
         ordered(spark.createDataFrame([3, 4], "int")),
         ordered(spark.createDataFrame([], "a int")),
         printed(spark.createDataFrame(nested).printSchema),
