@@ -35,9 +35,10 @@ object Errors {
     ansi.setConf(SQLConf.ANSI_ENABLED, true)
     SQLConf.withExistingConf(ansi) {
       val rebuilt = Try {
-        val args = (call \ "args").children.map(arg => Literal(value(arg \ "value", typeOf(arg)), typeOf(arg)))
+        val args =
+          (call \ "args").children.map(arg => Literal(value(arg \ "value", typeOf(arg)), typeOf(arg)))
         expression((call \ "failedCall").values.toString, args, typeOf(call)).transformUp {
-          case e: RuntimeReplaceable => e.replacement
+          case e: RuntimeReplaceable      => e.replacement
           case e: TimeZoneAwareExpression => e.withTimeZone(Utc.get)
         }
       }
@@ -49,24 +50,29 @@ object Errors {
 
   /** Anything else means that the call is not one of Spark's as it stands. */
   private def isUsersError(error: Throwable): Boolean = error match {
-    case spark: SparkThrowable => !spark.isInternalError
+    case spark: SparkThrowable                                   => !spark.isInternalError
     case _: ArithmeticException | _: java.time.DateTimeException => true
-    case _ => false
+    case _                                                       => false
   }
 
-  private def expression(name: String, args: Seq[Expression], result: DataType): Expression = (name, result) match {
-    case ("cast", _) => Cast(args.head, result, Utc, EvalMode.ANSI)
-    case ("[]", _) => GetArrayItem(args(0), args(1), failOnError = true)
-    case ("parse_timestamp", _) => GetTimestamp(args(0), args(1), result, timeZoneId = Utc)
-    case ("local_time", _) =>
-      MakeTimestamp(Year(args(0)), Month(args(0)), DayOfMonth(args(0)), args(1), args(2), args(3))
-    case ("regexp_replace", _) => new RegExpReplace(args(0), args(1), args(2))
-    case ("make_decimal", d: DecimalType) => MakeDecimal(args.head, d.precision, d.scale, nullOnOverflow = false)
-    case ("decimal_quotient", d: DecimalType) => DecimalDivideWithOverflowCheck(args(0), args(1), d, null, false)
-    case ("raise", _) => RaiseError(args(0), args(1), result)
-    case ("raise_overflow", _) => Overflowing(args(0), args(1))
-    case _ => FunctionRegistry.builtin.lookupFunction(FunctionIdentifier(name), args)
-  }
+  private def expression(name: String, args: Seq[Expression], result: DataType): Expression =
+    (name, result) match {
+      case ("cast", _)            => Cast(args.head, result, Utc, EvalMode.ANSI)
+      case ("[]", _)              => GetArrayItem(args(0), args(1), failOnError = true)
+      case ("parse_timestamp", _) => GetTimestamp(args(0), args(1), result, timeZoneId = Utc)
+      case ("local_time", _) =>
+        MakeTimestamp(Year(args(0)), Month(args(0)), DayOfMonth(args(0)), args(1), args(2), args(3))
+      case ("timestamp_add_months", _) => TimestampAddYMInterval(args(0), args(1))
+      case ("timestamp_add_time", _)   => ExpressionShims.addTime(args(0), args(1))
+      case ("regexp_replace", _)       => new RegExpReplace(args(0), args(1), args(2))
+      case ("make_decimal", d: DecimalType) =>
+        MakeDecimal(args.head, d.precision, d.scale, nullOnOverflow = false)
+      case ("decimal_quotient", d: DecimalType) =>
+        DecimalDivideWithOverflowCheck(args(0), args(1), d, null, false)
+      case ("raise", _)          => RaiseError(args(0), args(1), result)
+      case ("raise_overflow", _) => Overflowing(args(0), args(1))
+      case _                     => FunctionRegistry.builtin.lookupFunction(FunctionIdentifier(name), args)
+    }
 
   private final case class Overflowing(left: Expression, right: Expression)
       extends BinaryExpression
@@ -75,7 +81,12 @@ object Errors {
 
     override protected def nullSafeEval(condition: Any, parameters: Any): Any = {
       val texts = ArrayBasedMapData.toScalaMap(parameters.asInstanceOf[ArrayBasedMapData])
-      throw new SparkArithmeticException(condition.toString, texts.map(p => p._1.toString -> p._2.toString), Array.empty, "")
+      throw new SparkArithmeticException(
+        condition.toString,
+        texts.map(p => p._1.toString -> p._2.toString),
+        Array.empty,
+        ""
+      )
     }
 
     override protected def withNewChildrenInternal(newLeft: Expression, newRight: Expression): Expression =
@@ -85,11 +96,15 @@ object Errors {
   private def typeOf(described: JValue): DataType = DataType.fromDDL((described \ "type").values.toString)
 
   private def value(described: JValue, dataType: DataType): Any = (described, dataType) match {
-    case (JString(text), _) => Cast(Literal(text), dataType, Utc, EvalMode.ANSI).eval()
+    case (JString(text), _)                     => Cast(Literal(text), dataType, Utc, EvalMode.ANSI).eval()
     case (JArray(items), ArrayType(element, _)) => new GenericArrayData(items.map(value(_, element)))
-    case (JArray(fields), struct: StructType) => InternalRow.fromSeq(fields.lazyZip(struct).map((f, s) => value(f, s.dataType)))
+    case (JArray(fields), struct: StructType) =>
+      InternalRow.fromSeq(fields.lazyZip(struct).map((f, s) => value(f, s.dataType)))
     case (JArray(entries), map: MapType) =>
-      ArrayBasedMapData(entries.map(e => value(e(0), map.keyType)).toArray, entries.map(e => value(e(1), map.valueType)).toArray)
+      ArrayBasedMapData(
+        entries.map(e => value(e(0), map.keyType)).toArray,
+        entries.map(e => value(e(1), map.valueType)).toArray
+      )
     case _ => null
   }
 }

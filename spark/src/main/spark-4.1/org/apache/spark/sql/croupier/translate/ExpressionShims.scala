@@ -11,6 +11,7 @@ private[translate] object ExpressionShims extends Family {
     renamed(e, "hash")
   }
 
+  def addTime(start: Expression, interval: Expression): Expression = TimestampAddInterval(start, interval)
   def evalMode(e: BinaryArithmetic): EvalMode.Value = e.evalContext.evalMode
   def evalMode(e: Sum): EvalMode.Value = e.evalContext.evalMode
 }
