@@ -17,7 +17,7 @@ import org.apache.spark.util.Utils
 private object RebalanceWrites extends Rule[LogicalPlan] {
   private val Enabled = "spark.croupier.rebalanceWrites.enabled"
   private val TargetFileSize = "spark.croupier.targetFileSize"
-  // Shuffled bytes only roughly foretell a file's, so the engine's writer ends a file this far past the target.
+  // Shuffled bytes only roughly foretell a file's, so the native writer ends it this far past the target.
   private val MostOvershoot = 1.25
 
   override def apply(plan: LogicalPlan): LogicalPlan = plan match {
