@@ -106,9 +106,9 @@ def custom_manager(cluster):
     paths = {f"spark.{side}.extraClassPath": classes for side in ["driver", "executor"]}
     spark = cluster.start(paths | {"spark.shuffle.manager": "CountingShuffleManager"})
     for query in QUERIES:
-        before = spark._jvm.CountingShuffleManager.SHUFFLES.get()
+        before = spark._jvm.CountingShuffleManager.SHUFFLES
         cluster.run(query)
-        assert spark._jvm.CountingShuffleManager.SHUFFLES.get() > before
+        assert spark._jvm.CountingShuffleManager.SHUFFLES > before
 
 
 def decommissioning(cluster):
