@@ -105,7 +105,7 @@ nb::tuple Partition(const InputStream& stream, const EnginePtr& engine, const nb
 }
 
 void Bind(nb::module_& module) {
-  nb::class_<InputTable>(module, "Table");
+  const nb::class_<InputTable> tables(module, "Table");
   nb::class_<InputStream>(module, "Stream")
       .def_static("of_capsule",
                   [](nb::handle capsule) {

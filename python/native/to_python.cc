@@ -115,8 +115,8 @@ nb::list ToList(const Column& column) {
       return MakeList(
           *column, [values = ByteValues(*column), is_text = column->type->id() == Type::STRING](int64_t row) {
             const std::string_view bytes = values[row];
-            return is_text ? PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "replace")
-                           : PyBytes_FromStringAndSize(bytes.data(), std::ssize(bytes));
+            return is_text ? PyUnicode_DecodeUTF8(bytes.data(), bytes.size(), "replace")
+                           : PyBytes_FromStringAndSize(bytes.data(), bytes.size());
           });
     case Shape::kList:
       return ListsToList(*column);

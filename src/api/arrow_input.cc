@@ -295,7 +295,7 @@ Status ForEachRecordBatch(arrow::RecordBatchReader& stream,
 Result<std::shared_ptr<const Table>> ReadArrowStream(Engine& engine, arrow::RecordBatchReader& stream,
                                                      const ArrowInputOptions& options) {
   const SchemaPtr declared = stream.schema();
-  ARROW_ASSIGN_OR_RAISE(const auto table, ArrowTable::Make(*declared, options.splits));
+  ARROW_ASSIGN_OR_RAISE(auto table, ArrowTable::Make(*declared, options.splits));
   ARROW_RETURN_NOT_OK(ForEachRecordBatch(stream, [&](const RecordBatchPtr& batch) -> Status {
     if (options.watcher && !options.watcher()) return Status::Cancelled("cancelled");
     if (!batch->schema()->Equals(*declared))
@@ -310,7 +310,7 @@ Result<std::shared_ptr<const Table>> ReadArrowStream(Engine& engine, arrow::Reco
 }
 
 Result<std::shared_ptr<const Table>> WrapArrowTable(const arrow::Table& rows, int64_t splits) {
-  ARROW_ASSIGN_OR_RAISE(const auto table, ArrowTable::Make(*rows.schema(), splits));
+  ARROW_ASSIGN_OR_RAISE(auto table, ArrowTable::Make(*rows.schema(), splits));
   arrow::TableBatchReader stream(rows);
   ARROW_RETURN_NOT_OK(ForEachRecordBatch(stream, [&](const RecordBatchPtr& batch) {
     return batch->num_rows() > 0 ? table->Keep(batch) : Status::OK();

@@ -8,8 +8,8 @@ namespace croupier {
 class ForwardingSource : public SplitSource {
  public:
   // `schema`, if given, has the source's types.
-  explicit ForwardingSource(SourcePtr source, SchemaPtr schema = nullptr)
-      : source_(std::move(source)), schema_(schema ? std::move(schema) : source_->schema()) {}
+  explicit ForwardingSource(SourcePtr source, const SchemaPtr& schema = nullptr)
+      : source_(std::move(source)), schema_(schema ? schema : source_->schema()) {}
 
   const SchemaPtr& schema() const override { return schema_; }
   int64_t num_splits() const override { return source_->num_splits(); }
