@@ -20,7 +20,6 @@ function(croupier_source name debian_name repository tag)
   # Their own tests and install rules are of no use here, and some were written for an old CMake.
   set(CMAKE_POLICY_VERSION_MINIMUM 3.5)
   set(CMAKE_POLICY_DEFAULT_CMP0063 NEW)
-  set(CMAKE_WARN_DEPRECATED OFF)
   FetchContent_MakeAvailable(${name})
   FetchContent_GetProperties(${name} SOURCE_DIR source)
   if(NOT ARGN)
