@@ -96,6 +96,7 @@ foreach(library parquet arrow_compute arrow)
   file(GLOB library_file ${CROUPIER_ARROW_DIR}/lib${library}.so.*)
   target_link_libraries(croupier_arrow INTERFACE ${library_file})
 endforeach()
+string(REGEX MATCH "[0-9]+$" arrow_so_version ${library_file})
 
 # xxHash is header-only, and Arrow's headers carry it.
 add_library(croupier_xxhash INTERFACE)

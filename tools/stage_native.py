@@ -21,7 +21,6 @@ def stage(libraries: list[Path], resources: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--development", action="store_true", help=argparse.SUPPRESS)
     parser.add_argument("libraries", type=Path, nargs="+", help="the plugin's, and those to put beside it")
     parser.add_argument("resources", type=Path, help="the folder that becomes the jar's root")
     options = parser.parse_args()
