@@ -30,6 +30,7 @@ void RecallArrangement(const SplitSource& source, Relation& rows) {
   rows.fixed_splits = kept->fixed_splits;
   if (kept->hashed_by.empty()) return;
   std::vector<ColumnId> keys;
+  keys.reserve(kept->hashed_by.size());
   for (const int column : kept->hashed_by) keys.push_back(rows.columns[column].id);
   rows.clustering =
       Clustering::By(keys, Clustering::Hash::kSpark, TaskPerPartition(rows.num_splits()).split_ends);
