@@ -9,8 +9,7 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
-
-from tests.commit.test_s3 import Bucket, server  # noqa: F401
+from test_s3 import Bucket, server  # noqa: F401
 
 pytestmark = pytest.mark.slow
 
@@ -114,7 +113,9 @@ def test_nothing_needs_more_than_an_old_system_has(binaries):
 def test_only_private_names_and_entry_points_are_exported(binaries):
     allowed = r"croupier_|PyInit_|Java_|JNI_|arrow_filesystem_get_registry$|\w+@"  # the last are the system's
     for file in binaries:
-        names = output_of("nm", "--dynamic", "--defined-only", "--just-symbols", file).split()
+        names = output_of(
+            "nm", "--dynamic", "--defined-only", "--extern-only", "--just-symbols", file
+        ).split()
         assert [name for name in names if not re.match(allowed, name)] == [], file
 
 
