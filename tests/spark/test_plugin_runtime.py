@@ -31,6 +31,19 @@ sorted_copy(5_000_000)
 result = {"growth": memory_mib("VmHWM") - before}
 result["ids"] = spark.read.parquet("out").selectExpr("count(*)", "sum(id)").first()
 """
+DAMAGING_JOB = """
+from pathlib import Path
+
+result = []
+for place in (2, 40):  # in a block's header, and in its body
+    ordered = spark.range(0, 30000, 1, 3).selectExpr("hash(id) h").orderBy("h")
+    expected = ordered.collect()
+    newest = max(Path("local").rglob("shuffle_*.data"), key=lambda file: int(file.name.split("_")[1]))
+    damaged = bytearray(newest.read_bytes())
+    damaged[place] ^= 0x10
+    newest.write_bytes(damaged)
+    result.append(ordered.collect() == expected)
+"""
 
 
 def submit(folder, job, *conf, jar=JAR, home=Path(pyspark.__file__).parent):
@@ -123,17 +136,12 @@ def test_the_shuffle_managers_own_writers(spark, partitions):
     same_answers(spark, query, ["Exchange", "SortMergeJoin"], conf)
 
 
-@pytest.mark.parametrize("place", [2, 40])
-def test_a_damaged_shuffle_file_is_made_again(plugin, place):
-    ordered = plugin.range(0, 30000, 1, 3).selectExpr("hash(id) h").orderBy("h")
-    expected = ordered.collect()
-    files = Path(plugin.conf.get("spark.local.dir")).rglob("shuffle_*.data")
-    newest = max(files, key=lambda file: int(file.name.split("_")[1]))
-    damaged = bytearray(newest.read_bytes())
-    assert damaged[12:15] == b"CRB"
-    damaged[place] ^= 0x10
-    newest.write_bytes(damaged)
-    assert ordered.collect() == expected
+# It has a process of its own, because a fetch failure makes a local session forget its block manager.
+def test_a_damaged_shuffle_file_is_made_again(tmp_path):
+    result, log = submit(tmp_path, DAMAGING_JOB, f"spark.local.dir={tmp_path / 'local'}")
+    assert result == [True, True]
+    assert "damaged or cut short" in log
+    assert "its checksum is wrong" in log
 
 
 def test_a_query_that_stops_early_gives_its_memory_back(plugin):
