@@ -109,6 +109,7 @@ def test_joins(spark, kind):
         ("SELECT id FROM things WHERE k NOT IN (SELECT k FROM others)", []),
         ("SELECT id FROM things WHERE k NOT IN (SELECT k FROM others WHERE k > 30)", ["BroadcastHashJoin"]),
         ("SELECT id FROM things WHERE k NOT IN (SELECT k FROM others WHERE v % 1000 = 999)", []),
+        ("SELECT id FROM things WHERE k IN (SELECT k FROM others)", ["BroadcastHashJoin"]),
         ("SELECT id, v FROM things t LEFT JOIN others o ON t.id < o.v - 110", ["BroadcastNestedLoopJoin"]),
         (
             "SELECT id, v FROM things t JOIN others o ON t.k <=> o.k AND t.text = CONCAT('é', v)",

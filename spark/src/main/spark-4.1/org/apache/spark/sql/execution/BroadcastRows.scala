@@ -14,15 +14,16 @@ final class BroadcastRows(value: Any) {
 
   def bytes: Long = value match {
     case table: HashedRelation => table.estimatedSize
-    case _                     => iterator.map(_.asInstanceOf[UnsafeRow].getSizeInBytes + 16L).sum
+    case _                     => iterator(onePerKey = false).map(_.asInstanceOf[UnsafeRow].getSizeInBytes + 16L).sum
   }
 
-  /** Each row may overwrite the one before. */
-  def iterator: Iterator[InternalRow] = value match {
+  /** Each row may overwrite the one before. `onePerKey` allows it to leave out a key's further rows. */
+  def iterator(onePerKey: Boolean): Iterator[InternalRow] = value match {
     case _ if isEmpty || hasNullKey => Iterator.empty
     case table: LongHashedRelation =>
       val own = table.asReadOnlyCopy()
-      own.keys().flatMap(key => own.get(key.getLong(0)))
+      val keys = own.keys().map(_.getLong(0))
+      if (onePerKey) keys.map(own.getValue(_)) else keys.flatMap(own.get(_))
     case table: HashedRelation => table.asReadOnlyCopy().valuesWithKeyIndex().map(_.getValue)
     case rows                  => rows.asInstanceOf[Array[InternalRow]].iterator
   }

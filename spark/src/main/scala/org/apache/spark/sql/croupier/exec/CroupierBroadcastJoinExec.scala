@@ -6,6 +6,7 @@ import org.apache.spark.TaskContext
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.expressions.{Expression, IsNotNull}
 import org.apache.spark.sql.catalyst.optimizer.BuildLeft
+import org.apache.spark.sql.catalyst.plans.LeftExistence
 import org.apache.spark.sql.croupier.bridge.{Step, Steps, TaskPlan}
 import org.apache.spark.sql.croupier.translate.{Joins, Operators}
 import org.apache.spark.sql.execution.{BinaryExecNode, BroadcastRows, SparkPlan}
@@ -43,11 +44,12 @@ case class CroupierBroadcastJoinExec(
     val shared = Steps.of(Seq(Joins.broadcastStep(join, table)))
     val spilling = Steps.of(Seq(Joins.step(join, buildSide)))
     val (types, counted) = (broadcastSide.output.map(_.dataType), metrics)
+    val onePerKey = join.condition.isEmpty && LeftExistence.unapply(join.joinType).nonEmpty
     probe.mapPartitionsWithIndexInternal { (index, plans) =>
       plans.map { plan =>
         val rows = new BroadcastRows(broadcast.value)
         val steps = if (BroadcastTables.lease(table, rows.bytes, TaskContext.get())) shared else spilling
-        TaskPlan(steps, Seq(plan, RowInput.plan(rows.iterator, types)), metrics = counted, partition = index)
+        TaskPlan(steps, Seq(plan, RowInput.plan(rows.iterator(onePerKey), types)), metrics = counted, partition = index)
       }
     }
   }
