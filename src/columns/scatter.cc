@@ -60,10 +60,20 @@ void Preload(const void* start, size_t bytes) {
     __builtin_prefetch(static_cast<const char*>(start) + offset, 0, 2);
 }
 
+// With many partitions a run ends before the processor has noticed it, so each asks for a later run's place.
+void PreloadLaterRun(std::span<const int64_t> places, size_t run, const void* out, size_t width, size_t bytes) {
+  constexpr size_t kRunsAhead = 2;
+  constexpr size_t kMostBytes = 2 * kKiB;
+  if (run + kRunsAhead >= places.size()) return;
+  const char* start = static_cast<const char*>(out) + places[run + kRunsAhead] * width;
+  for (size_t offset = 0; offset < std::min(bytes, kMostBytes) + 64; offset += 64) __builtin_prefetch(start + offset, 1, 2);
+}
+
 template <typename Width>
 void MoveFixed(const Moves& moves, const uint8_t* in, Width width, uint8_t* out) {
   Preload(in, moves.routes.order.size() * width);
-  moves.ForEachRun([=](size_t, const uint16_t* __restrict rows, size_t count, int64_t place) {
+  moves.ForEachRun([=](size_t run, const uint16_t* __restrict rows, size_t count, int64_t place) {
+    PreloadLaterRun(moves.places, run, out, width, count * width);
     uint8_t* __restrict to = out + place * width;
 #pragma GCC unroll 4
     for (size_t i = 0; i < count; ++i) std::memcpy(to + i * width, in + rows[i] * size_t{width}, width);
@@ -126,6 +136,8 @@ void MoveStrings(const Moves& moves, const ArrayData& in, std::span<const int64_
   Preload(offsets, in.length * sizeof(Offset));
   Preload(chars + offsets[0], offsets[in.length] - offsets[0]);
   moves.ForEachRun([=](size_t run, const uint16_t* __restrict rows, size_t count, int64_t place) {
+    PreloadLaterRun(moves.places, run, out_offsets, sizeof(Offset), count * sizeof(Offset));
+    PreloadLaterRun(starts, run, out, 1, sizes[run]);
     Offset* __restrict to = out_offsets + place;
     int64_t next = starts[run];
     const int64_t roomy_end = next + sizes[run] - static_cast<int64_t>(kSlackBytes);
