@@ -137,6 +137,11 @@ def test_operators(spark, query, native):
     same_answers(spark, query, native, NO_AQE)
 
 
+def test_an_anti_join_broadcasts_each_key_once_for_each_task(spark):
+    query = "SELECT id FROM things t ANTI JOIN others o ON t.k = o.k"
+    assert "CroupierHashAggregate" in same_answers(spark, query, ["BroadcastHashJoin"]).split("BroadcastExchange")[1]
+
+
 def test_a_sort_that_spark_leaves_to_its_join_still_holds(spark):
     def query():
         joined = spark.table("things").join(spark.table("others"), "k")

@@ -11,6 +11,7 @@ object Tuning extends Logging {
   def inject(extensions: SparkSessionExtensions): Unit = {
     extensions.injectOptimizerRule(_ => RebalanceWrites)
     extensions.injectQueryStagePrepRule(new ChoosePartitionCounts(_))
+    extensions.injectQueryStagePrepRule(_ => ThinAntiJoinKeys)
     extensions.injectQueryStageOptimizerRule(_ => SplitOversizedBlocks)
     extensions.injectQueryStageOptimizerRule(new SplitSkew(_))
   }
