@@ -5,7 +5,7 @@ import socket
 import subprocess
 import time
 from collections import Counter
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import psutil
@@ -136,9 +136,11 @@ class Cluster(ExitStack):
 
     def process_of(self, executor_id):
         ours = psutil.Process().children(recursive=True)
-        return next(
-            process for process in ours if f"--executor-id {executor_id} " in " ".join(process.cmdline())
-        )
+        for process in ours:
+            with suppress(psutil.NoSuchProcess):  # short-lived ones end while we look
+                if f"--executor-id {executor_id} " in " ".join(process.cmdline()):
+                    return process
+        raise LookupError(f"executor {executor_id} has no process")
 
     def kill_an_executor(self):
         victim = self.busiest_executor()

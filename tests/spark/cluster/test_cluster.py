@@ -108,7 +108,7 @@ def custom_manager(cluster):
     for query in QUERIES:
         before = spark._jvm.CountingShuffleManager.SHUFFLES
         cluster.run(query)
-        assert spark._jvm.CountingShuffleManager.SHUFFLES > before
+        assert before < spark._jvm.CountingShuffleManager.SHUFFLES
 
 
 def decommissioning(cluster):
