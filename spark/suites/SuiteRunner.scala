@@ -36,7 +36,7 @@ object SuiteRunner {
   def main(arguments: Array[String]): Unit = {
     val listed = read(Path.of(arguments.head))
     val chosen = arguments.tail.toSeq match {
-      case Seq() => listed
+      case Seq()          => listed
       case Seq("--quick") => listed.filter(_.quick)
       case names => names.map(name => listed.find(_.name == name).getOrElse(Listed(name, false, Map.empty)))
     }
@@ -49,9 +49,10 @@ object SuiteRunner {
     val suites = mutable.ArrayBuffer.empty[Listed]
     var reason = ""
     Files.readAllLines(list).asScala.filterNot(line => line.isBlank || line.startsWith("#")).foreach {
-      case s"    $test" => suites(suites.size - 1) = suites.last.copy(excluded = suites.last.excluded + (test -> reason))
+      case s"    $test" =>
+        suites(suites.size - 1) = suites.last.copy(excluded = suites.last.excluded + (test -> reason))
       case s"  $why" => reason = why
-      case line => suites += Listed(line.stripSuffix(" quick"), line.endsWith(" quick"), Map.empty)
+      case line      => suites += Listed(line.stripSuffix(" quick"), line.endsWith(" quick"), Map.empty)
     }
     suites.toSeq
   }
@@ -85,12 +86,15 @@ object SuiteRunner {
     }
 
     override def apply(event: Event): Unit = event match {
-      case _: TestSucceeded => passed += 1
+      case _: TestSucceeded                 => passed += 1
       case _: TestCanceled | _: TestIgnored => skipped += 1
-      case test: TestFailed if mayFail(test.testName.trim) && !test.message.contains(WrongAnswer) => excluded += 1
+      case test: TestFailed if mayFail(test.testName.trim) && !test.message.contains(WrongAnswer) =>
+        excluded += 1
       case test: TestFailed =>
         val lines = test.throwable.toSeq.flatMap(_.getStackTrace).filter(_.toString.contains("Suite.scala"))
-        val message = if (test.message.length > 6000) test.message.take(1000) + "\n...\n" + test.message.takeRight(5000) else test.message
+        val message =
+          if (test.message.length > 6000) test.message.take(1000) + "\n...\n" + test.message.takeRight(5000)
+          else test.message
         fail(s"${test.testName}\n${(lines.take(2) :+ message).mkString("\n").indent(4)}")
       case _ =>
     }

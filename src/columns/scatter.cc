@@ -61,12 +61,14 @@ void Preload(const void* start, size_t bytes) {
 }
 
 // With many partitions a run ends before the processor has noticed it, so each asks for a later run's place.
-void PreloadLaterRun(std::span<const int64_t> places, size_t run, const void* out, size_t width, size_t bytes) {
+void PreloadLaterRun(std::span<const int64_t> places, size_t run, const void* out, size_t width,
+                     size_t bytes) {
   constexpr size_t kRunsAhead = 2;
   constexpr size_t kMostBytes = 2 * kKiB;
   if (run + kRunsAhead >= places.size()) return;
   const char* start = static_cast<const char*>(out) + places[run + kRunsAhead] * width;
-  for (size_t offset = 0; offset < std::min(bytes, kMostBytes) + 64; offset += 64) __builtin_prefetch(start + offset, 1, 2);
+  for (size_t offset = 0; offset < std::min(bytes, kMostBytes) + 64; offset += 64)
+    __builtin_prefetch(start + offset, 1, 2);
 }
 
 template <typename Width>

@@ -139,7 +139,10 @@ def test_operators(spark, query, native):
 
 def test_an_anti_join_broadcasts_each_key_once_for_each_task(spark):
     query = "SELECT id FROM things t ANTI JOIN others o ON t.k = o.k"
-    assert "CroupierHashAggregate" in same_answers(spark, query, ["BroadcastHashJoin"]).split("BroadcastExchange")[1]
+    assert (
+        "CroupierHashAggregate"
+        in same_answers(spark, query, ["BroadcastHashJoin"]).split("BroadcastExchange")[1]
+    )
 
 
 def test_a_sort_that_spark_leaves_to_its_join_still_holds(spark):

@@ -14,7 +14,7 @@ final class BroadcastRows(value: Any) {
 
   def bytes: Long = value match {
     case table: HashedRelation => table.estimatedSize
-    case _                     => iterator(onePerKey = false).map(_.asInstanceOf[UnsafeRow].getSizeInBytes + 16L).sum
+    case _ => iterator(onePerKey = false).map(_.asInstanceOf[UnsafeRow].getSizeInBytes + 16L).sum
   }
 
   /** Each row may overwrite the one before. `onePerKey` allows it to leave out a key's further rows. */

@@ -49,7 +49,12 @@ case class CroupierBroadcastJoinExec(
       plans.map { plan =>
         val rows = new BroadcastRows(broadcast.value)
         val steps = if (BroadcastTables.lease(table, rows.bytes, TaskContext.get())) shared else spilling
-        TaskPlan(steps, Seq(plan, RowInput.plan(rows.iterator(onePerKey), types)), metrics = counted, partition = index)
+        TaskPlan(
+          steps,
+          Seq(plan, RowInput.plan(rows.iterator(onePerKey), types)),
+          metrics = counted,
+          partition = index
+        )
       }
     }
   }

@@ -4,8 +4,8 @@ import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.aggregate._
 import org.apache.spark.sql.types._
 
-/** How the engine keeps the buffer of one of Spark's aggregate functions. Both sides of an exchange see Spark's
-  * own buffer columns, so each side may run in either engine.
+/** How the engine keeps the buffer of one of Spark's aggregate functions. Both sides of an exchange see
+  * Spark's own buffer columns, so each side may run in either engine.
   *
   * @param calls
   *   each with the types of its states
@@ -31,10 +31,10 @@ private[translate] object Accumulator {
     function match {
       // Spark reports the overflow of a decimal only when it evaluates the buffer.
       case _: Sum if isDecimal => Accumulator(Seq(call.copy(lenient = true) -> bufferTypes))
-      case _: Average => average(call.arguments, bufferTypes.head, isDecimal)
-      case _: First | _: Last => pick(call, function.dataType)
-      case _: CollectList => Accumulator(Seq(call -> Seq(function.dataType)), packed = true)
-      case _ => Accumulator(Seq(call -> bufferTypes))
+      case _: Average          => average(call.arguments, bufferTypes.head, isDecimal)
+      case _: First | _: Last  => pick(call, function.dataType)
+      case _: CollectList      => Accumulator(Seq(call -> Seq(function.dataType)), packed = true)
+      case _                   => Accumulator(Seq(call -> bufferTypes))
     }
   }
 
@@ -49,7 +49,10 @@ private[translate] object Accumulator {
         buffer => Seq(buffer(0), Literal(false), buffer(1))
       )
     } else {
-      Accumulator(Seq(sum -> Seq(sumType), count), states => Seq(Coalesce(Seq(states(0), Literal(0.0))), states(1)))
+      Accumulator(
+        Seq(sum -> Seq(sumType), count),
+        states => Seq(Coalesce(Seq(states(0), Literal(0.0))), states(1))
+      )
     }
   }
 
@@ -57,6 +60,7 @@ private[translate] object Accumulator {
   private def pick(call: AggregateCall, valueType: DataType): Accumulator = Accumulator(
     Seq(call -> (if (call.ignoreNulls) Seq(valueType) else Seq(valueType, ByteType))),
     states => Seq(states.head, IsNotNull(states.last)),
-    buffer => if (call.ignoreNulls) buffer.take(1) else Seq(buffer(0), CaseWhen(Seq(buffer(1) -> Literal(0.toByte))))
+    buffer =>
+      if (call.ignoreNulls) buffer.take(1) else Seq(buffer(0), CaseWhen(Seq(buffer(1) -> Literal(0.toByte))))
   )
 }

@@ -35,20 +35,26 @@ object Aggregates {
     private val functions = aggregate.aggregateExpressions
     private val accumulators = functions.map(function => Accumulator.of(function.aggregateFunction))
     private val keys = aggregate.groupingExpressions.map(_.toAttribute)
-    private val givesBuffers = functions.exists(function => function.mode == Partial || function.mode == PartialMerge)
+    private val givesBuffers =
+      functions.exists(function => function.mode == Partial || function.mode == PartialMerge)
     // Where Spark asks for no distribution, a later aggregate brings the groups together anyway.
     private val partial = keys.nonEmpty && aggregate.requiredChildDistributionExpressions.isEmpty &&
       (givesBuffers || functions.isEmpty)
     private val keepsKeys =
-      partial || givesBuffers || keys.exists(AttributeSet(aggregate.resultExpressions.flatMap(_.references)).contains)
+      partial || givesBuffers || keys.exists(
+        AttributeSet(aggregate.resultExpressions.flatMap(_.references)).contains
+      )
 
     private val output = new Cursor(0)
     private val keyColumns = output.take(if (keepsKeys) keys.map(_.dataType) else Nil)
     private val states = accumulators.map(accumulator => output.take(accumulator.calls.flatMap(_._2)))
 
     // Buffers are the child's last columns, and their attributes need not be the child's.
-    private val input = new Cursor(aggregate.child.output.size - functions.filter(merges).flatMap(bufferTypes).size)
-    private val inputBuffers = functions.map(function => input.take(if (merges(function)) bufferTypes(function) else Nil))
+    private val input = new Cursor(
+      aggregate.child.output.size - functions.filter(merges).flatMap(bufferTypes).size
+    )
+    private val inputBuffers =
+      functions.map(function => input.take(if (merges(function)) bufferTypes(function) else Nil))
 
     def steps: Seq[JValue] = {
       val columns = new Columns(aggregate.child.output)
@@ -60,12 +66,17 @@ object Aggregates {
         "keepsKeys" -> JBool(keepsKeys)
       )
       val unpacking = accumulators.zip(inputBuffers).collect {
-        case (accumulator, Seq(buffer)) if accumulator.packed => repack(buffer.ordinal, accumulator.calls.head._2.head)
+        case (accumulator, Seq(buffer)) if accumulator.packed =>
+          repack(buffer.ordinal, accumulator.calls.head._2.head)
       }
       val packing = accumulators.zip(states).collect {
-        case (accumulator, Seq(state)) if accumulator.packed && givesBuffers => repack(state.ordinal, BinaryType)
+        case (accumulator, Seq(state)) if accumulator.packed && givesBuffers =>
+          repack(state.ordinal, BinaryType)
       }
-      unpacking ++ Seq(columns.projection, step) ++ packing :+ Expressions.project(results, Seq.empty[Attribute])
+      unpacking ++ Seq(columns.projection, step) ++ packing :+ Expressions.project(
+        results,
+        Seq.empty[Attribute]
+      )
     }
 
     private def repack(column: Int, to: DataType) =
@@ -75,7 +86,8 @@ object Aggregates {
       functions.lazyZip(accumulators).lazyZip(inputBuffers).flatMap { (function, accumulator, buffer) =>
         val merged = stateInputs(function, accumulator, buffer).map(_.iterator)
         accumulator.calls.map { case (call, stateTypes) =>
-          val inputs = merged.fold(filtered(call.arguments, function.filter))(from => stateTypes.map(_ => from.next()))
+          val inputs =
+            merged.fold(filtered(call.arguments, function.filter))(from => stateTypes.map(_ => from.next()))
           JObject(
             call.fields.toList ++ List(
               "types" -> Step.types(call.arguments),
@@ -121,7 +133,9 @@ object Aggregates {
             replace(function.evaluateExpression, function.aggBufferAttributes.zip(buffer))
           case (_, list) => list.head
         }
-        aggregate.resultExpressions.map(replace(_, keys.zip(keyColumns) ++ aggregate.aggregateAttributes.zip(values)))
+        aggregate.resultExpressions.map(
+          replace(_, keys.zip(keyColumns) ++ aggregate.aggregateAttributes.zip(values))
+        )
       }
     }
 

@@ -24,17 +24,17 @@ private[translate] object Collections extends Family {
   )
 
   val rewrite: PartialFunction[Expression, Expression] = {
-    case e: GetStructField => call("field", e.dataType, e.child, Literal(e.ordinal))
+    case e: GetStructField       => call("field", e.dataType, e.child, Literal(e.ordinal))
     case e: GetArrayStructFields => call("field", e.dataType, e.child, Literal(e.ordinal))
-    case e: GetArrayItem => renamed(e, if (e.failOnError) "[]" else "get")
+    case e: GetArrayItem         => renamed(e, if (e.failOnError) "[]" else "get")
     case e: ElementAt if e.defaultValueOutOfBound.isEmpty => renamed(e, mayFail("element_at", e.failOnError))
-    case e @ Size(_, false) => renamed(e, "size")
+    case e @ Size(_, false)                               => renamed(e, "size")
     case Size(collection, true) => Coalesce(Seq(Size(collection, false), Literal(-1)))
     case e: Sequence if e.start.dataType.isInstanceOf[IntegralType] || e.start.dataType == DateType =>
       renamed(e, "sequence")
-    case e: SortArray => withoutFloats(e, "sort_array", e.dataType)
+    case e: SortArray     => withoutFloats(e, "sort_array", e.dataType)
     case e: ArrayDistinct => withoutFloats(e, "array_distinct", e.dataType)
-    case e: CreateMap => map(e, "map", e.dataType)
+    case e: CreateMap     => map(e, "map", e.dataType)
     case e: MapFromArrays => map(e, "map_from_arrays", e.dataType)
   }
 

@@ -12,7 +12,7 @@ private[translate] final class Columns(input: Seq[Attribute]) {
 
   def positions(expressions: Seq[Expression]): Seq[Int] = expressions.map {
     case Alias(value, _) => position(value)
-    case value => position(value)
+    case value           => position(value)
   }
 
   def projection: JValue = Expressions.project(columns.toSeq, input)

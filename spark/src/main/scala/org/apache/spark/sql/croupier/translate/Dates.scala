@@ -49,17 +49,18 @@ private[translate] object Dates extends Family {
   )
 
   val rewrite: PartialFunction[Expression, Expression] = {
-    case e: SecondsToTimestamp if e.child.dataType.isInstanceOf[IntegralType] => renamed(e, "timestamp_seconds")
-    case e: NextDay => renamed(e, mayFail("next_day", e.failOnError))
+    case e: SecondsToTimestamp if e.child.dataType.isInstanceOf[IntegralType] =>
+      renamed(e, "timestamp_seconds")
+    case e: NextDay  => renamed(e, mayFail("next_day", e.failOnError))
     case e: MakeDate => renamed(e, mayFail("make_date", e.failOnError))
     case e: MakeTimestamp if e.failOnError && e.timezone.isEmpty =>
       renamed(e, if (e.dataType == TimestampType) "make_timestamp" else "make_timestamp_ntz")
-    case e: TimestampAdd => EngineCall("timestampadd", Literal(e.unit) +: e.children, e.dataType)
-    case e: TimestampDiff => EngineCall("timestampdiff", Literal(e.unit) +: e.children, e.dataType)
+    case e: TimestampAdd             => EngineCall("timestampadd", Literal(e.unit) +: e.children, e.dataType)
+    case e: TimestampDiff            => EngineCall("timestampdiff", Literal(e.unit) +: e.children, e.dataType)
     case e: ExtractANSIIntervalYears => extract("year", e)
-    case e: ExtractANSIIntervalMonths => extract("month", e)
-    case e: ExtractANSIIntervalDays => extract("day", e)
-    case e: ExtractANSIIntervalHours => extract("hour", e)
+    case e: ExtractANSIIntervalMonths  => extract("month", e)
+    case e: ExtractANSIIntervalDays    => extract("day", e)
+    case e: ExtractANSIIntervalHours   => extract("hour", e)
     case e: ExtractANSIIntervalMinutes => extract("minute", e)
     case e: ExtractANSIIntervalSeconds => extract("second", e)
 
@@ -73,7 +74,8 @@ private[translate] object Dates extends Family {
       call("to_unix_timestamp", LongType, instant)
   }
 
-  private def extract(field: String, e: UnaryExpression) = call("extract", e.dataType, Literal(field), e.child)
+  private def extract(field: String, e: UnaryExpression) =
+    call("extract", e.dataType, Literal(field), e.child)
 
   private def format(instant: Expression, pattern: Expression): Expression = {
     checkPattern(pattern, _ != LegacyBehaviorPolicy.LEGACY)

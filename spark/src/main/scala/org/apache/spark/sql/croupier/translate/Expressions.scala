@@ -34,10 +34,14 @@ object Expressions {
       case column: AttributeReference =>
         Unsupported.when(input.indexOf(column.exprId) < 0, s"${column.name} is not a column of the input")
         JObject("column" -> JLong(input.indexOf(column.exprId).toLong))
-      case Literal(value, _) => constant(value)
+      case Literal(value, _)       => constant(value)
       case SubqueryValue(value, _) => constant(value)
       case EngineCall(name, args, _) =>
-        JObject(dataType, "call" -> JString(name), "args" -> JArray(args.map(encode(_, input, depth + 1)).toList))
+        JObject(
+          dataType,
+          "call" -> JString(name),
+          "args" -> JArray(args.map(encode(_, input, depth + 1)).toList)
+        )
       case _ =>
         checkTimeZone(expression)
         encode(rewrite.applyOrElse(expression, byName), input, depth)
@@ -49,7 +53,7 @@ object Expressions {
     case None =>
       throw Unsupported(e match {
         case udf: UserDefinedExpression => s"the user-defined function ${udf.name} is not supported"
-        case invoke: StaticInvoke => s"the function ${invoke.functionName} is not supported"
+        case invoke: StaticInvoke       => s"the function ${invoke.functionName} is not supported"
         case _ if e.children.isEmpty || e.prettyName.isEmpty => s"${e.nodeName} is not supported"
         case _ => s"this use of ${e.prettyName} is not supported"
       })

@@ -35,13 +35,13 @@ private[translate] object Logic extends Family {
   )
 
   val rewrite: PartialFunction[Expression, Expression] = {
-    case e: Alias => e.child
-    case e: TaggingExpression => e.child
+    case e: Alias                    => e.child
+    case e: TaggingExpression        => e.child
     case e: DynamicPruningExpression => e.child
-    case e: RuntimeReplaceable => e.replacement
-    case InSet(value, items) => In(value, items.toSeq.map(Literal(_, value.dataType)))
-    case e @ Murmur3Hash(_, 42) => renamed(e, "hash")
-    case e @ XxHash64(_, 42L) => renamed(e, "xxhash64")
+    case e: RuntimeReplaceable       => e.replacement
+    case InSet(value, items)         => In(value, items.toSeq.map(Literal(_, value.dataType)))
+    case e @ Murmur3Hash(_, 42)      => renamed(e, "hash")
+    case e @ XxHash64(_, 42L)        => renamed(e, "xxhash64")
     case AtLeastNNonNulls(least, values) if values.nonEmpty =>
       val counts = values.map(value => call("cast", IntegerType, isPresent(value)))
       GreaterThanOrEqual(counts.reduce(call("+", IntegerType, _, _)), Literal(least))
@@ -49,6 +49,6 @@ private[translate] object Logic extends Family {
 
   private def isPresent(value: Expression): Expression = value.dataType match {
     case FloatType | DoubleType => And(IsNotNull(repeatable(value)), Not(IsNaN(value)))
-    case _ => IsNotNull(value)
+    case _                      => IsNotNull(value)
   }
 }

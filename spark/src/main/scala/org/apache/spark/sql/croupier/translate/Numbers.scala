@@ -30,27 +30,30 @@ private[translate] object Numbers extends Family {
   )
 
   val rewrite: PartialFunction[Expression, Expression] = {
-    case e: Add => arithmetic(e, "add")
-    case e: Subtract => arithmetic(e, "subtract")
-    case e: Multiply => arithmetic(e, "multiply")
-    case e: Divide => renamed(e, if (isAnsi(e)) "/" else "try_divide")
-    case e: Remainder => renamed(e, mayFail("mod", isAnsi(e)))
-    case e: Pmod => renamed(e, mayFail("pmod", isAnsi(e)))
+    case e: Add            => arithmetic(e, "add")
+    case e: Subtract       => arithmetic(e, "subtract")
+    case e: Multiply       => arithmetic(e, "multiply")
+    case e: Divide         => renamed(e, if (isAnsi(e)) "/" else "try_divide")
+    case e: Remainder      => renamed(e, mayFail("mod", isAnsi(e)))
+    case e: Pmod           => renamed(e, mayFail("pmod", isAnsi(e)))
     case e: IntegralDivide => integralDivide(e)
-    case e @ (UnaryMinus(DecimalExpression(35 | 36 | 37 | 38, _), _) | Abs(DecimalExpression(35 | 36 | 37 | 38, _), _)) =>
+    case e @ (UnaryMinus(DecimalExpression(35 | 36 | 37 | 38, _), _) |
+        Abs(DecimalExpression(35 | 36 | 37 | 38, _), _)) =>
       throw Unsupported(s"Spark rounds ${e.prettyName} of a decimal to 34 digits")
     case UnaryMinus(value, false) if isIntegral(value) => wrappingNegative(value)
-    case e: UnaryMinus => renamed(e, "negative")
+    case e: UnaryMinus                                 => renamed(e, "negative")
     case Abs(value, false) if isIntegral(value) =>
       Greatest(Seq(repeatable(value), wrappingNegative(value)))
-    case e: Abs => renamed(e, "abs")
-    case e: Round => round(e, "round", e.ansiEnabled)
+    case e: Abs    => renamed(e, "abs")
+    case e: Round  => round(e, "round", e.ansiEnabled)
     case e: BRound => round(e, "bround", e.ansiEnabled)
 
-    case e @ UnscaledValue(DecimalExpression(digits, _)) if digits <= Decimal.MAX_LONG_DIGITS => renamed(e, "retype")
-    case e: MakeDecimal => renamed(e, mayFail("make_decimal", !e.nullOnOverflow))
+    case e @ UnscaledValue(DecimalExpression(digits, _)) if digits <= Decimal.MAX_LONG_DIGITS =>
+      renamed(e, "retype")
+    case e: MakeDecimal   => renamed(e, mayFail("make_decimal", !e.nullOnOverflow))
     case e: CheckOverflow => renamed(e, mayFail("cast", !e.nullOnOverflow))
-    case e: CheckOverflowInSum if e.child.dataType == e.dataType => checkedSum(e.child, e.nullOnOverflow, "try_sum")
+    case e: CheckOverflowInSum if e.child.dataType == e.dataType =>
+      checkedSum(e.child, e.nullOnOverflow, "try_sum")
     case e: DecimalDivideWithOverflowCheck =>
       val sum = checkedSum(e.left, e.nullOnOverflow, "try_avg")
       call(mayFail("decimal_quotient", !e.nullOnOverflow), e.dataType, sum, e.right)
@@ -76,13 +79,13 @@ private[translate] object Numbers extends Family {
       Unsupported.when(digits > Decimal.MAX_LONG_DIGITS, "div of these decimals can overflow a BIGINT")
       renamed(e, mayFail("div", isAnsi(e)))
     case (_: IntegralType, _) => renamed(e, if (isAnsi(e)) "div" else "wrapping_div")
-    case _ => throw Unsupported("div of intervals is not supported")
+    case _                    => throw Unsupported("div of intervals is not supported")
   }
 
   private def round(e: RoundBase, name: String, ansi: Boolean): Expression = {
     val mayWrap = !ansi && isIntegral(e) && !(e.right match {
       case IntegerLiteral(scale) => scale >= 0
-      case _ => false
+      case _                     => false
     })
     Unsupported.when(mayWrap, s"$name of an integer to a negative scale needs ANSI mode")
     renamed(e, name)

@@ -44,32 +44,34 @@ private[translate] object Strings extends Family {
   )
 
   val rewrite: PartialFunction[Expression, Expression] = {
-    case e: Upper => changeCase(e, "upper")
-    case e: Lower => changeCase(e, "lower")
-    case e: InitCap => changeCase(e, "initcap")
-    case e: StringTrimLeft => EngineCall("ltrim", e.children.reverse, e.dataType)
-    case e: StringTrimRight => EngineCall("rtrim", e.children.reverse, e.dataType)
+    case e: Upper            => changeCase(e, "upper")
+    case e: Lower            => changeCase(e, "lower")
+    case e: InitCap          => changeCase(e, "initcap")
+    case e: StringTrimLeft   => EngineCall("ltrim", e.children.reverse, e.dataType)
+    case e: StringTrimRight  => EngineCall("rtrim", e.children.reverse, e.dataType)
     case e @ Unhex(_, false) => renamed(e, "unhex")
-    case Empty2Null(text) => call("nullif", StringType, repeatable(text), Literal(""))
+    case Empty2Null(text)    => call("nullif", StringType, repeatable(text), Literal(""))
     case ElementAt(StringSplitSQL(text, delimiter), part, Some(StringLiteral("")), false) =>
       call("split_part", StringType, text, delimiter, part)
 
     case Like(text, pattern, escape) => call("like", BooleanType, text, pattern, Literal(escape.toString))
-    case LikeAll(text, patterns) if patterns.nonEmpty => likes(text, patterns).reduce(And)
-    case LikeAny(text, patterns) if patterns.nonEmpty => likes(text, patterns).reduce(Or)
+    case LikeAll(text, patterns) if patterns.nonEmpty    => likes(text, patterns).reduce(And)
+    case LikeAny(text, patterns) if patterns.nonEmpty    => likes(text, patterns).reduce(Or)
     case NotLikeAll(text, patterns) if patterns.nonEmpty => Not(LikeAny(text, patterns))
     case NotLikeAny(text, patterns) if patterns.nonEmpty => Not(LikeAll(text, patterns))
 
-    case e: RLike => regex(e, "rlike")
-    case e: RegExpExtract => regex(e, "regexp_extract")
-    case e: RegExpExtractAll => regex(e, "regexp_extract_all")
+    case e: RLike                                                          => regex(e, "rlike")
+    case e: RegExpExtract                                                  => regex(e, "regexp_extract")
+    case e: RegExpExtractAll                                               => regex(e, "regexp_extract_all")
     case e @ StringSplit(_, StringLiteral(pattern), _) if pattern.nonEmpty => regex(e, "split")
-    case e @ RegExpReplace(_, _, StringLiteral(replacement), IntegerLiteral(1)) if !replacement.contains("${") =>
+    case e @ RegExpReplace(_, _, StringLiteral(replacement), IntegerLiteral(1))
+        if !replacement.contains("${") =>
       regex(EngineCall("regexp_replace", e.children.init, e.dataType), "regexp_replace")
 
     case Invoked(owner, "encode", Seq(bytes, Literal.TrueLiteral)) if owner == classOf[Base64] =>
       call("base64", StringType, bytes)
-    case Invoked(owner, check, Seq(text, limit @ IntegerLiteral(_))) if owner == classOf[CharVarcharCodegenUtils] =>
+    case Invoked(owner, check, Seq(text, limit @ IntegerLiteral(_)))
+        if owner == classOf[CharVarcharCodegenUtils] =>
       fitToLength(check, repeatable(text), limit)
   }
 
@@ -109,10 +111,10 @@ private[translate] object Strings extends Family {
       fitted
     )
     check match {
-      case "readSidePadding" => If(LessThan(Length(text), limit), padded, text)
-      case "charTypeWriteSideCheck" => checked(padded)
+      case "readSidePadding"           => If(LessThan(Length(text), limit), padded, text)
+      case "charTypeWriteSideCheck"    => checked(padded)
       case "varcharTypeWriteSideCheck" => checked(Substring(text, Literal(1), limit))
-      case _ => throw Unsupported(s"the function $check is not supported")
+      case _                           => throw Unsupported(s"the function $check is not supported")
     }
   }
 }

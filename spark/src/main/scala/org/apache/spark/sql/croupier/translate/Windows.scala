@@ -22,7 +22,8 @@ object Windows {
   def steps(window: WindowExec): Seq[JValue] = {
     val input = window.child.output
     val columns = new Columns(input)
-    val functions = window.windowExpression.flatMap(_.collect { case function: WindowExpression => function }).distinct
+    val functions =
+      window.windowExpression.flatMap(_.collect { case function: WindowExpression => function }).distinct
     val step = Step(
       "window",
       Seq("kept" -> Step.numbers(columns.positions(input))) ++
@@ -35,8 +36,8 @@ object Windows {
     Seq(columns.projection, step, Expressions.project(input ++ results, input))
   }
 
-  /** These keep the input's order. They may let through more rows than Spark's node, which is safe because the
-    * window and its filter always follow.
+  /** These keep the input's order. They may let through more rows than Spark's node, which is safe because
+    * the window and its filter always follow.
     */
   def groupLimitSteps(limit: WindowGroupLimitExec): Seq[JValue] = {
     val columns = new Columns(limit.child.output)
@@ -44,12 +45,19 @@ object Windows {
     val step = Step(
       "group_limit",
       grouping(limit.partitionSpec, limit.orderSpec, columns) ++
-        Seq("limit" -> JLong(limit.limit.toLong), "dense" -> JBool(limit.rankLikeFunction.isInstanceOf[DenseRank])): _*
+        Seq(
+          "limit" -> JLong(limit.limit.toLong),
+          "dense" -> JBool(limit.rankLikeFunction.isInstanceOf[DenseRank])
+        ): _*
     )
     Seq(columns.projection, step, Step.select(kept))
   }
 
-  private def grouping(keys: Seq[Expression], order: Seq[SortOrder], columns: Columns): Seq[(String, JValue)] = Seq(
+  private def grouping(
+      keys: Seq[Expression],
+      order: Seq[SortOrder],
+      columns: Columns
+  ): Seq[(String, JValue)] = Seq(
     "keys" -> Step.numbers(columns.positions(keys)),
     "order" -> Step.sortKeys(order, columns.positions(order.map(_.child)))
   )
@@ -62,7 +70,7 @@ object Windows {
 
     (window.windowFunction, window.windowSpec.frameSpecification) match {
       case (ranking, _) if Rankings.contains(ranking.getClass) => plain(Rankings(ranking.getClass), 1)
-      case (NTile(IntegerLiteral(buckets)), _) => plain("ntile", buckets)
+      case (NTile(IntegerLiteral(buckets)), _)                 => plain("ntile", buckets)
       // A lag's offset is negative.
       case (shift: FrameLessOffsetWindowFunction, _) if !shift.ignoreNulls =>
         val default = Seq(shift.default).filter(value => !value.foldable || value.eval() != null)
@@ -83,8 +91,8 @@ object Windows {
 
   private def bound(edge: Expression, rows: Boolean): JValue = edge match {
     case UnboundedPreceding | UnboundedFollowing => JNull
-    case CurrentRow => JLong(0)
-    case _ if rows => JLong(offset(edge).toLong)
+    case CurrentRow                              => JLong(0)
+    case _ if rows                               => JLong(offset(edge).toLong)
     case _ => throw Unsupported("a RANGE frame with an offset is not supported")
   }
 
@@ -92,7 +100,8 @@ object Windows {
   private def checkExact(function: AggregateFunction, frame: SpecifiedWindowFrame): Unit = {
     val grows = frame.lower == UnboundedPreceding
     val roundsAlike = (function, function.children.headOption.map(_.dataType)) match {
-      case (_: Sum, Some(FloatType | DoubleType)) | (_: Average, Some(FloatType | DoubleType | LongType)) => grows
+      case (_: Sum, Some(FloatType | DoubleType)) | (_: Average, Some(FloatType | DoubleType | LongType)) =>
+        grows
       case (_: CentralMomentAgg, _) => grows && frame.upper == UnboundedFollowing
       case (average: Average, Some(decimal: DecimalType)) if average.evalMode != EvalMode.ANSI =>
         val mayOverflow = decimal.precision + 10 > DecimalType.MAX_PRECISION
@@ -100,6 +109,9 @@ object Windows {
         true
       case _ => true
     }
-    Unsupported.when(!roundsAlike, s"${function.prettyName} over this frame could round otherwise than in Spark")
+    Unsupported.when(
+      !roundsAlike,
+      s"${function.prettyName} over this frame could round otherwise than in Spark"
+    )
   }
 }

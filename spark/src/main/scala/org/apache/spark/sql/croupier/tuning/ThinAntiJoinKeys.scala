@@ -27,7 +27,7 @@ private object ThinAntiJoinKeys extends Rule[SparkPlan] {
 
   private def isScan(plan: SparkPlan): Boolean = plan match {
     case _: FilterExec | _: ProjectExec => isScan(plan.children.head)
-    case _ => plan.isInstanceOf[FileSourceScanExec]
+    case _                              => plan.isInstanceOf[FileSourceScanExec]
   }
 
   /** Equal values of these types are the same value. */
