@@ -9,6 +9,7 @@
 
 #include "columns/engine_types.h"
 #include "shuffle/spill_file.h"
+#include "table/read/scan.h"
 
 namespace croupier {
 namespace {
@@ -57,25 +58,6 @@ class Converter final : public BatchStream {
   int64_t row_bytes_;
   const int64_t batch_bytes_;
   int64_t next_ = 0;
-};
-
-// Joins the batches of a producer that sends few rows at a time.
-class Coalescing final : public BatchStream {
- public:
-  Coalescing(StreamPtr input, int64_t batch_bytes)
-      : input_(std::move(input)), small_(kBatchRows / 16, batch_bytes / 8) {}
-
-  Result<std::optional<Batch>> Next() override {
-    while (true) {
-      ARROW_ASSIGN_OR_RAISE(std::optional<Batch> batch, input_->Next());
-      if (!batch) return small_.Flush();
-      if (std::optional<Batch> enough = small_.Add(std::move(*batch))) return enough;
-    }
-  }
-
- private:
-  const StreamPtr input_;
-  BatchCoalescer small_;
 };
 
 class ArrowTable final : public Table, public std::enable_shared_from_this<ArrowTable> {
@@ -187,7 +169,7 @@ class ArrowTable final : public Table, public std::enable_shared_from_this<Arrow
         const int64_t offset = std::max<int64_t>(begin - piece.first, 0);
         return Read(piece, offset, std::min(piece.rows, end - piece.first) - offset, task);
       };
-      return std::make_unique<Coalescing>(ChainStreams(count, open), task.batch_bytes());
+      return JoinSmallBatches(ChainStreams(count, open), task.batch_bytes());
     }
 
     SourcePtr Reread(std::span<const int> columns) const override {

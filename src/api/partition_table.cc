@@ -13,6 +13,7 @@
 #include "columns/concatenate.h"
 #include "columns/engine_types.h"
 #include "columns/key_table.h"
+#include "columns/positions.h"
 #include "columns/scatter.h"
 #include "plan/write_plan.h"
 #include "runtime/exchange.h"
@@ -131,11 +132,10 @@ class TablePartitioner {
     if (!partitioner) {
       ARROW_ASSIGN_OR_RAISE(const auto wrapped, WrapArrowTable(table));
       ARROW_ASSIGN_OR_RAISE(TableScan scan, wrapped->Scan(job_, {keys}));
-      const RowNumbers all = RowSequence(0, std::ssize(keys));
       ARROW_ASSIGN_OR_RAISE(
           partitioner,
           range_keys.empty()
-              ? MakeHashPartitioner(*scan.source->schema(), {all.begin(), all.end()}, partitions_)
+              ? MakeHashPartitioner(*scan.source->schema(), FirstColumns(keys.size()), partitions_)
               : Result<PartitionerPtr>(SampleRanges(job_, scan.source, range_keys, partitions_)));
     }
     return Route(keys, [&](int64_t, const Batch& batch, int64_t first_row) -> Result<RowNumbers> {

@@ -1,7 +1,8 @@
 #include "fragment/computed_columns.h"
 
 #include <nlohmann/json.hpp>
-#include <numeric>
+
+#include "columns/positions.h"
 
 namespace croupier {
 
@@ -55,12 +56,6 @@ Result<std::vector<int>> AppendKeys(Rows& rows, const Json& keys, const StepCont
     ARROW_ASSIGN_OR_RAISE(rows, Project(std::move(rows), std::move(exprs), context));
   }
   return positions;
-}
-
-std::vector<int> FirstColumns(int count) {
-  std::vector<int> columns(count);
-  std::iota(columns.begin(), columns.end(), 0);
-  return columns;
 }
 
 }  // namespace croupier

@@ -18,7 +18,4 @@ Rows Select(Rows input, std::vector<int> columns);
 // Appends the keys that are not columns already, and returns where each key is.
 Result<std::vector<int>> AppendKeys(Rows& rows, const Json& keys, const StepContext& context);
 
-// 0, 1, ... count - 1
-std::vector<int> FirstColumns(int count);
-
 }  // namespace croupier

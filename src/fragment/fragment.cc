@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "operators/stepped_stream.h"
+#include "parquet/library_errors.h"
 
 namespace croupier {
 namespace {
@@ -109,9 +110,7 @@ class RunningFragment final : public Fragment {
   const std::deque<OperatorCounters>& counters() const override { return counters_; }
 
   Result<std::optional<Batch>> Next() override {
-    std::optional<Batch> batch;
-    ARROW_RETURN_NOT_OK(CatchExceptions([&] { return rows_.stream->Next().Value(&batch); }));
-    return batch;
+    return Guarded([&] { return rows_.stream->Next(); });
   }
 
  private:
@@ -132,7 +131,7 @@ class RunningFragment final : public Fragment {
                            .task_memory = task_.memory};
     for (const Json& step : node.at("steps")) {
       const StepKind& kind = KindOf(step);
-      if (kind.inputs != StepKind::kAnyInputs && kind.inputs != std::ssize(inputs))
+      if (kind.inputs != std::ssize(inputs))
         return Status::Invalid("the step ", kind.op, " takes ", kind.inputs, " inputs");
       ARROW_ASSIGN_OR_RAISE(Rows rows,
                             kind.open(step, std::exchange(inputs, {}), {task_, eval, held_memory_, service}));

@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "columns/gather.h"
+#include "columns/positions.h"
 #include "columns/spark_types.h"
 #include "fragment/computed_columns.h"
 #include "operators/row_operators.h"

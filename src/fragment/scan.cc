@@ -8,9 +8,9 @@
 
 #include <deque>
 #include <nlohmann/json.hpp>
-#include <numeric>
 
 #include "base/storage_local.h"
+#include "columns/positions.h"
 #include "columns/spark_types.h"
 #include "fragment/scan_columns.h"
 #include "fragment/scan_remote_file.h"
@@ -191,9 +191,7 @@ class FileRows final : public BatchStream {
       }
     }
     if (remote_ != nullptr) remote_->Expect(std::move(ranges), scan_.task.source_memory() / 2);
-    std::vector<int> columns(scan_.columns.leaves.size());
-    std::iota(columns.begin(), columns.end(), 0);
-    return ReadRowGroup(input_, footer_, rows, std::move(columns), scan_.task);
+    return ReadRowGroup(input_, footer_, rows, FirstColumns(scan_.columns.leaves.size()), scan_.task);
   }
 
   Scan& scan_;

@@ -2,6 +2,7 @@
 // block: its partition, its number of rows, their size as Spark's rows, and its bytes.
 #include <nlohmann/json.hpp>
 
+#include "columns/positions.h"
 #include "columns/raw_bytes.h"
 #include "fragment/computed_columns.h"
 #include "fragment/unsafe_rows.h"

@@ -59,9 +59,8 @@ std::vector<SortKey> DecodeSortKeys(const Json& keys, const arrow::Schema& schem
 Result<ExprPtr> DecodeExpression(const Json& expression, const arrow::Schema& input);
 
 struct StepKind {
-  // It gets exactly `inputs` inputs, or any number if that is kAnyInputs.
+  // It gets exactly `inputs` inputs.
   using Open = Result<Rows> (*)(const Json& step, std::vector<Rows> inputs, const StepContext& context);
-  static constexpr int kAnyInputs = -1;
 
   const char* op;
   int inputs;

@@ -1,7 +1,8 @@
 #include "plan/builders.h"
 
 #include <algorithm>
-#include <numeric>
+
+#include "columns/positions.h"
 
 namespace croupier {
 namespace {
@@ -10,12 +11,6 @@ Attributes NewColumns(const arrow::Schema& schema) {
   Attributes columns;
   for (const auto& field : schema.fields()) columns.push_back(Attribute::New(field->name(), field->type()));
   return columns;
-}
-
-std::vector<int> AllPositions(const Attributes& columns) {
-  std::vector<int> positions(columns.size());
-  std::iota(positions.begin(), positions.end(), 0);
-  return positions;
 }
 
 std::vector<ExprPtr> RefsTo(const Attributes& columns) {
@@ -43,13 +38,13 @@ PlanPtr WithInputs(const Plan& plan, std::vector<PlanPtr> inputs) {
 
 PlanPtr MakeScan(ScanNode scan) {
   Attributes output = NewColumns(*scan.table->schema());
-  scan.columns = AllPositions(output);
+  scan.columns = FirstColumns(output.size());
   return MakePlan(std::move(scan), {}, std::move(output));
 }
 
 PlanPtr MakeSource(SourcePtr source, std::string name) {
   const Attributes output = NewColumns(*source->schema());
-  return MakePlan(SourceNode{std::move(source), std::move(name), AllPositions(output)}, {}, output);
+  return MakePlan(SourceNode{std::move(source), std::move(name), FirstColumns(output.size())}, {}, output);
 }
 
 PlanPtr MakeFilter(PlanPtr input, std::vector<ExprPtr> predicates) {

@@ -11,7 +11,8 @@ import pyspark
 import pytest
 from plugin_support import NO_BROADCAST, same_answers
 
-JAR = Path(os.environ.get("CROUPIER_JAR", Path(__file__).parents[2] / "build" / "croupier.jar"))
+from tests.conftest import JAR
+
 SMALL_JOB = """
 frame = spark.range(1000).selectExpr("id % 7 k").orderBy("k")
 result = {"sum": sum(row.k for row in frame.collect()), "plan": frame._jdf.queryExecution().toString()}

@@ -2,10 +2,9 @@
 #include <arrow/c/helpers.h>
 #include <arrow/record_batch.h>
 
-#include <numeric>
-
 #include "api/library/boundary.h"
 #include "columns/engine_types.h"
+#include "columns/positions.h"
 
 namespace croupier {
 namespace {
@@ -48,8 +47,7 @@ Result<PartitionerPtr> AdaptPartitioner(const CustomPartitioner& custom, const a
     return UsageError("a custom partitioner needs between 1 and " + FormatCount(kMaxPartitions, "partition"));
   }
   if (!custom.assign) return UsageError("a custom partitioner needs a function in `assign`");
-  std::vector<int> columns(custom.columns.empty() ? schema.num_fields() : 0);
-  std::iota(columns.begin(), columns.end(), 0);
+  std::vector<int> columns = FirstColumns(custom.columns.empty() ? schema.num_fields() : 0);
   for (const std::string& name : custom.columns) {
     ARROW_ASSIGN_OR_RAISE(columns.emplace_back(), FindColumn(schema, name));
   }

@@ -4,10 +4,10 @@
 #include <arrow/util/string.h>
 
 #include <mutex>
-#include <numeric>
 
 #include "columns/gather.h"
 #include "columns/key_hash.h"
+#include "columns/positions.h"
 #include "columns/sketches.h"
 #include "columns/spark_text.h"
 #include "partition/partitioner.h"
@@ -152,8 +152,7 @@ Result<std::optional<std::string>> ValueText(const Column& column, int64_t row, 
 }
 
 Result<std::vector<ColumnHealth>> InspectColumns(Job& job, const Table& table) {
-  std::vector<int> all(table.schema()->num_fields());
-  std::iota(all.begin(), all.end(), 0);
+  const std::vector<int> all = FirstColumns(table.schema()->num_fields());
   ARROW_ASSIGN_OR_RAISE(std::vector<ColumnStatistics> statistics, table.Statistics(job, all));
   std::vector<int> untold = all;
   std::erase_if(untold, [&](int column) {
@@ -185,8 +184,7 @@ Result<std::vector<ColumnHealth>> InspectColumns(Job& job, const Table& table) {
 Result<KeyHealth> InspectKey(Job& job, const Table& table, const std::vector<int>& columns,
                              uint32_t partitions) {
   ARROW_ASSIGN_OR_RAISE(const TableScan scan, table.Scan(job, {.columns = columns}));
-  std::vector<int> keys(columns.size());
-  std::iota(keys.begin(), keys.end(), 0);
+  const std::vector<int> keys = FirstColumns(columns.size());
   ARROW_ASSIGN_OR_RAISE(const PartitionerPtr partitioner,
                         MakeHashPartitioner(*scan.source->schema(), keys, partitions));
   ARROW_ASSIGN_OR_RAISE(KeyTally tally, TallyRows(job, "count keys", scan.source,

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/storage_path.h"
+#include "columns/positions.h"
 #include "table/read/detect_format.h"
 #include "table/read/listing.h"
 #include "table/read/scan.h"
@@ -159,8 +160,7 @@ Result<std::shared_ptr<const Table>> Table::OpenFiles(Job& job, const std::share
 }
 
 Result<SourcePtr> Table::ScanAll(Job& job) const {
-  ScanOptions options{.columns = std::vector<int>(schema()->num_fields())};
-  std::iota(options.columns.begin(), options.columns.end(), 0);
+  const ScanOptions options{.columns = FirstColumns(schema()->num_fields())};
   ARROW_ASSIGN_OR_RAISE(TableScan scan, Scan(job, options));
   return std::move(scan.source);
 }

@@ -10,7 +10,7 @@ import org.apache.spark.sql.catalyst.plans.physical._
 import org.apache.spark.sql.croupier.bridge._
 import org.apache.spark.sql.croupier.files.CroupierScanExec
 import org.apache.spark.sql.croupier.shuffle.RangeBounds
-import org.apache.spark.sql.croupier.translate.Operators
+import org.apache.spark.sql.croupier.translate.{Expressions, Operators}
 import org.apache.spark.sql.execution.{FilterExec, ProjectExec, SparkPlan}
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.types._
@@ -88,7 +88,7 @@ final class Router(direct: Boolean, metrics: Map[String, SQLMetric]) {
 
   private def keysOf(child: SparkPlan, keys: Seq[Expression]): NativeBatches = {
     val narrowed = narrow(child, AttributeSet(keys))
-    val project = Step("project", "expressions" -> Operators.expressions(keys, narrowed.output))
+    val project = Expressions.project(keys, narrowed.output)
     new NativeBatches(
       Fragments.through(Fragments.plans(narrowed), Steps.of(Seq(project))),
       keys.map(_.dataType)

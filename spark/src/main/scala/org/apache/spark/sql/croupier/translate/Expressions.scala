@@ -22,7 +22,7 @@ object Expressions {
   /** Throws [[Unsupported]] unless the engine gives exactly Spark's values. */
   def translate(expression: Expression, input: Seq[Attribute]): JValue = encode(expression, input, 0)
 
-  private[translate] def project(expressions: Seq[Expression], input: AttributeSeq): JValue =
+  def project(expressions: Seq[Expression], input: AttributeSeq): JValue =
     Step.project(expressions.map(encode(_, input, 0)))
 
   private def encode(expression: Expression, input: AttributeSeq, depth: Int): JValue = {

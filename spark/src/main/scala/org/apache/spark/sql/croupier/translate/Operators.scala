@@ -15,7 +15,7 @@ object Operators {
   val steps: PartialFunction[SparkPlan, Seq[JValue]] = {
     case FilterExec(condition, child) => Seq(filter(condition, child.output))
     case ProjectExec(columns, child) =>
-      Seq(Step("project", "expressions" -> expressions(columns, child.output)))
+      Seq(Expressions.project(columns, child.output))
     case node: SortExec           => Seq(sort(node.sortOrder, node.child.output))
     case LocalLimitExec(limit, _) => Seq(Step("limit", "limit" -> JLong(limit.toLong)))
     case GlobalLimitExec(end, _, offset) =>
